@@ -71,24 +71,41 @@ need_python_tools() {
 
 find_chromium() { command -v chromium || command -v chromium-browser || command -v google-chrome; }
 
+
+find_firefox() { command -v firefox-esr || command -v firefox; }
+can_apt() { has apt-get && [ "$(id -u)" = 0 ]; }
+
+apt_install() {
+  say "Installing $1 with apt-get"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$1"
+}
+
 need_browser_tools() {
   if ! has npm; then
     [ -n "$CONDA" ] || die "Install Node.js 20 or newer, and run this again."
     conda_install node nodejs
   fi
   if [ ! tests/browser/node_modules -nt tests/browser/package-lock.json ]; then
-    say "Installing Playwright and ESLint"
+    say "Installing the browser test tools"
     (cd tests/browser && npm ci --no-audit --no-fund)
   fi
   if [ -z "${CHROMIUM:-}" ] && ! find_chromium >/dev/null; then
-    if has apt-get && [ "$(id -u)" = 0 ]; then
-      say "Installing Chromium with apt-get"
-      apt-get update -qq
-      DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium
+    if can_apt; then
+      apt_install chromium
     else
       say "Installing Playwright's Chromium"
       (cd tests/browser && npx --no-install playwright install chromium)
     fi
   fi
   export CHROMIUM="${CHROMIUM:-$(find_chromium || true)}"
+  if [ -z "${FIREFOX:-}" ] && ! find_firefox >/dev/null; then
+    if can_apt; then
+      apt_install firefox-esr
+    else
+      [ -n "$CONDA" ] || die "Install Firefox, or set FIREFOX to its path, and run this again."
+      conda_install firefox firefox
+    fi
+  fi
+  export FIREFOX="${FIREFOX:-$(find_firefox)}"
 }

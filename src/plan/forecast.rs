@@ -137,8 +137,8 @@ impl Planner<'_> {
                 forecast.caveats.push(*caveat);
             }
         }
-        // Only a short prefix depends on a doubtful minimum: no listed one exceeds 6,144.
-        if scenario.prefix >= 6144 {
+        // Only a short prefix depends on a doubtful minimum.
+        if self.table.models.iter().all(|model| model.minimum <= scenario.prefix) {
             forecast
                 .caveats
                 .retain(|caveat| !matches!(caveat, Caveat::MinimumUnconfirmed | Caveat::MinimumNotStated));

@@ -1,4 +1,4 @@
-use super::Pairs;
+use super::{Key, Pairs};
 
 /// Example workloads. The coding agent's figures are measured (see `docs/model.md`); the others are illustrations.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,7 +11,22 @@ pub enum Preset {
     PerUserPrefix,
 }
 
-const STEADY: &str = "arrivals=random&burst=1&hours=24&weekdays=7&tenants=1&skew=0&routes=1&edits=0&turns=1&rewrites=0&pauses=&pings=0&hit=";
+/// A preset resets these.
+const SHAPE: [Key; 13] = [
+    Key::Arrivals,
+    Key::Burst,
+    Key::Hours,
+    Key::Weekdays,
+    Key::Tenants,
+    Key::Skew,
+    Key::Routes,
+    Key::Edits,
+    Key::Turns,
+    Key::Rewrites,
+    Key::Pauses,
+    Key::Pings,
+    Key::Hit,
+];
 
 impl Preset {
     pub const ALL: [Self; 6] = [
@@ -36,7 +51,10 @@ impl Preset {
             Self::RareCalls => "prefix=8000&fresh=200&output=100&rate=1/h&arrivals=even",
             Self::PerUserPrefix => "prefix=8000&fresh=200&output=100&rate=600/h&tenants=200&skew=1",
         };
-        let mut pairs = Pairs::parse(STEADY).0;
+        let mut pairs = Pairs::default();
+        for key in SHAPE {
+            pairs.set(key, key.when_absent());
+        }
         Pairs::parse(own).0.iter().for_each(|(key, text)| pairs.set(key, text));
         pairs
     }

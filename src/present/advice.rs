@@ -6,8 +6,13 @@ use super::{Grid, Lang};
 use crate::plan::{Advice, Comparison, Forecast, Lever, MissCause, ModelCost, Planner, Reversal};
 
 impl Lang {
-    pub fn advice_lines(self, planner: &Planner, forecast: &Forecast, advice: &Advice) -> Vec<String> {
-        let shown = |amount| money(amount, forecast.currency);
+    /// What would change the recommendation, and the bill at other traffic.
+    pub(super) fn reversal_lines(
+        self,
+        planner: &Planner,
+        forecast: &Forecast,
+        advice: &Advice,
+    ) -> Vec<String> {
         let reversal = |&Reversal { lever, factor, ref winner }: &Reversal| {
             let winner = self.policy_name(winner);
             let rate = self.frequency(planner.per_second() * factor, Unit::of(planner.scenario));
@@ -17,6 +22,13 @@ impl Lang {
                 Lever::Pauses => self.wins_at_pauses(&count(factor), &winner),
             }
         };
+        let [half, twice] = [advice.cost_at_half_traffic, advice.cost_at_twice_traffic]
+            .map(|cost| money(cost, forecast.currency));
+        advice.reversals.iter().map(reversal).chain([self.at_other_traffic(&half, &twice)]).collect()
+    }
+
+    pub fn advice_lines(self, planner: &Planner, forecast: &Forecast, advice: &Advice) -> Vec<String> {
+        let shown = |amount| money(amount, forecast.currency);
         let cause = |&(cause, saving): &(MissCause, _)| {
             let remedy = match cause {
                 MissCause::Expiry => self.remedy_expiry(),
@@ -30,10 +42,7 @@ impl Lang {
         };
         let mut lines: Vec<String> =
             advice.uncacheable_share.map(|share| self.trim_first(&percent(share))).into_iter().collect();
-        lines.extend(advice.reversals.iter().map(reversal));
-        lines.push(
-            self.at_other_traffic(&shown(advice.cost_at_half_traffic), &shown(advice.cost_at_twice_traffic)),
-        );
+        lines.extend(self.reversal_lines(planner, forecast, advice));
         lines.extend(advice.causes.iter().map(cause));
         lines
     }
@@ -62,10 +71,6 @@ impl Lang {
         };
         let headers =
             [self.model_id(), self.total(), self.without_cache(), self.against_off(), self.policy()];
-        Grid {
-            headers: headers.map(String::from).into(),
-            rows: comparison.models.iter().map(row).collect(),
-            highlighted: None,
-        }
+        Grid::new(self.compare_models(), &headers, comparison.models.iter().map(row).collect())
     }
 }

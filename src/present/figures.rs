@@ -4,7 +4,7 @@ use rust_decimal::{Decimal, RoundingStrategy};
 
 use crate::units::{Currency, Money, decimal_of};
 
-const UNKNOWN: &str = "–";
+pub(super) const UNKNOWN: &str = "–";
 
 fn grouped(value: Decimal, places: u32) -> String {
     let mut rounded = value.abs().round_dp_with_strategy(places, RoundingStrategy::MidpointAwayFromZero);
@@ -22,6 +22,10 @@ pub fn money(amount: Money, currency: Currency) -> String {
     let size = amount.approximate().abs();
     let places = if size > 0.0 && size < 0.01 { (1.0 - size.log10().floor()).min(12.0) as u32 } else { 2 };
     format!("{}{}{}", if amount < Money::ZERO { "−" } else { "" }, currency.sign(), grouped(amount.0, places))
+}
+
+pub(super) fn signed_money(amount: Money, currency: Currency) -> String {
+    format!("{}{}", if amount > Money::ZERO { "+" } else { "" }, money(amount, currency))
 }
 
 /// A unit price, to the cent, or with every digit that it has up to six places.

@@ -1,27 +1,32 @@
-//! Reports as words, tables and charts. The page and the command line render the same blocks.
+//! Reports as words, tables and charts. The page, the terminal and the exports render the same blocks.
 
 mod advice;
+mod blocks;
 mod charts;
 mod drawing;
+mod embed;
+mod export;
 mod figures;
+mod keys;
+mod link;
+mod markdown;
 mod messages;
+mod pinned;
 mod prices;
-mod problems;
+mod report;
 mod settings;
+mod spreadsheet;
 mod summary;
 mod working;
 
-pub use charts::{BreakEvenChart, Chart, CumulativeChart, FrequencyChart};
-pub use drawing::{Canvas, Theme};
+pub use blocks::{Block, Grid};
+pub use charts::PlanChart;
+pub use drawing::{Canvas, Chart, Theme};
+pub use embed::Embed;
+pub use export::Export;
 pub use figures::{count, money};
+pub use link::{Link, Look, View};
+pub use markdown::markdown;
 pub use messages::Lang;
-pub use settings::Settings;
+pub use report::Report;
 pub use summary::{Summary, Tone};
-
-/// Rows of finished text. The first column names the row, and the others hold figures.
-#[derive(Debug, Clone, PartialEq, Default)]
-pub struct Grid {
-    pub headers: Vec<String>,
-    pub rows: Vec<Vec<String>>,
-    pub highlighted: Option<usize>,
-}

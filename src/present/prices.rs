@@ -4,6 +4,7 @@ use super::figures::{count, or_unknown, price};
 use super::{Grid, Lang};
 use crate::plan::{ModelChoice, Planner};
 use crate::pricing::{GLOBAL, Model, Offer, Rates, STANDARD, Table};
+use crate::units::Day;
 
 impl Lang {
     /// One column for each set of prices that the period meets.
@@ -38,13 +39,19 @@ impl Lang {
             [Some(date), hours, length].into_iter().flatten().collect::<Vec<String>>().join(", ")
         };
         let headers = [self.per_million().into()].into_iter().chain(all.iter().map(heading)).collect();
-        Grid { headers, rows, highlighted: None }
+        Grid { title: self.prices().into(), headers, rows, highlighted: None }
     }
 
     /// `None` for custom prices.
     pub fn provenance(self, planner: &Planner) -> Option<String> {
         let origin = &planner.offer.model.origin;
         (!origin.is_empty()).then(|| self.priced_on(&planner.table.date.to_string(), origin))
+    }
+
+    /// Says so when, by the reader's clock, the prices are months old.
+    pub fn price_age(self, table: Day, today: Day) -> Option<String> {
+        let months = (today.0 - table.0) * 12 / 365;
+        (months >= 2).then(|| self.months_old(&months.to_string()))
     }
 
     pub(super) fn conversion(self, planner: &Planner) -> Option<String> {
@@ -79,10 +86,6 @@ impl Lang {
             ])
         };
         let headers = [self.model_id(), self.input(), self.read(), self.write(), self.output()];
-        Grid {
-            headers: headers.map(String::from).into(),
-            rows: models.iter().filter_map(row).collect(),
-            highlighted: None,
-        }
+        Grid::new(self.prices(), &headers, models.iter().filter_map(row).collect())
     }
 }

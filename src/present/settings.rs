@@ -2,18 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::Lang;
+use super::{Block, Lang};
 use crate::cache::{Cache, Policy};
 use crate::plan::{Forecast, ModelChoice, Planner};
 use crate::pricing::{Api, Expiry, Unset};
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Settings {
-    pub steps: Vec<String>,
-    /// JSON to merge into a request, where the vendor's SDK defines the fields.
-    pub fields: Option<String>,
-}
-
+/// JSON to merge into a request, where the vendor's SDK defines the fields.
 fn fields(api: Api, policy: &Policy, in_conversation: bool) -> Option<Value> {
     const PREFIX: &str = "<prefix>";
     const LATEST: &str = "<latest message>";
@@ -60,7 +54,7 @@ fn fields(api: Api, policy: &Policy, in_conversation: bool) -> Option<Value> {
 
 impl Lang {
     /// For the recommended policy.
-    pub fn settings(self, planner: &Planner, forecast: &Forecast) -> Settings {
+    pub fn settings(self, planner: &Planner, forecast: &Forecast) -> Vec<Block> {
         let (rules, policy) = (&planner.offer.rules, forecast.recommended().policy);
         let mut steps = vec![self.recommended_is(&self.policy_name(&policy))];
         if matches!(planner.scenario.model, ModelChoice::Listed(_)) {
@@ -85,10 +79,10 @@ impl Lang {
         );
         steps.extend(matches!(policy, Policy::Held(_)).then(|| self.hold_object().into()));
         steps.extend([self.prefix_rules(), self.usual_doubts()].map(String::from));
-        Settings {
-            steps,
-            fields: fields(rules.api, &policy, planner.scenario.turns > 1)
-                .map(|fields| format!("{fields:#}")),
-        }
+        let fields = fields(rules.api, &policy, planner.scenario.turns > 1);
+        [Block::List(steps)]
+            .into_iter()
+            .chain(fields.map(|fields| Block::Code(format!("{fields:#}"))))
+            .collect()
     }
 }

@@ -7,7 +7,7 @@ use crate::plan::{Arrivals, Forecast, PaysFrom, Planner, PolicyForecast, Scenari
 use crate::pricing::{Caveat, Expiry};
 use crate::units::Per;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Tone {
     Gain,
     Loss,
@@ -50,7 +50,7 @@ impl Lang {
     }
 
     pub(super) fn frequency(self, per_second: f64, unit: Unit) -> String {
-        format!("{} {}", count(per_second * unit.seconds), self.per(unit.per))
+        self.so_many(&count(per_second * unit.seconds), self.per(unit.per))
     }
 
     pub fn cache_name(self, cache: &Cache) -> String {
@@ -119,14 +119,11 @@ impl Lang {
         } else {
             None
         };
-        let detail: Vec<String> = [Some(self.request_count(&count(forecast.requests))), pays, other]
-            .into_iter()
-            .flatten()
-            .collect();
+        let detail = [Some(self.request_count(&count(forecast.requests))), pays, other];
         Summary {
             tone,
             headline,
-            detail: detail.join(" "),
+            detail: self.paragraph(detail.into_iter().flatten()),
             rule_of_thumb: self.why_reuses_differ(selected, planner.scenario),
             warning: forecast.exceeds_context.then(|| self.exceeds_context()),
             assumptions: self.assumption_list(planner, forecast),
@@ -209,6 +206,7 @@ impl Lang {
             cells
         };
         Grid {
+            title: self.policies().into(),
             headers: headers.map(String::from).into(),
             rows: forecast.policies.iter().map(row).collect(),
             highlighted: forecast.policies.iter().position(|policy| policy.id == forecast.recommended),

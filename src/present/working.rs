@@ -1,15 +1,15 @@
 //! The formulas, with a scenario's own numbers.
 
-use super::Lang;
 use super::figures::{count, money, price};
 use super::summary::Unit;
+use super::{Block, Lang};
 use crate::cache::Cache;
 use crate::plan::{Arrivals, Forecast, Planner, PolicyForecast};
 use crate::units::decimal_of;
 
 impl Lang {
     /// A title and its lines for each policy.
-    pub fn working_steps(self, planner: &Planner, forecast: &Forecast) -> Vec<(String, Vec<String>)> {
+    pub fn working_steps(self, planner: &Planner, forecast: &Forecast) -> Vec<Block> {
         let scenario = planner.scenario;
         let shown = |amount| money(amount, forecast.currency);
         let section = |policy: &PolicyForecast| {
@@ -25,9 +25,9 @@ impl Lang {
             let [read, write, storage, input, output] =
                 [bill.read, bill.write, bill.storage, bill.input, bill.output].map(shown);
             lines.push(self.work_cost(&read, &write, &storage, &input, &output, &shown(policy.cost)));
-            (self.policy_name(&policy.policy), lines)
+            [Block::Heading(self.policy_name(&policy.policy)), Block::List(lines)]
         };
-        forecast.policies.iter().map(section).collect()
+        forecast.policies.iter().flat_map(section).collect()
     }
 
     fn cache_steps(self, planner: &Planner, policy: &PolicyForecast, cache: &Cache) -> Vec<String> {

@@ -93,11 +93,7 @@ impl<'a> Offer<'a> {
     }
 
     pub fn in_currency(mut self, currency: Currency, cny_per_usd: Decimal) -> Self {
-        self.factor = match (self.currency, currency) {
-            (Currency::Usd, Currency::Cny) => self.factor.saturating_mul(cny_per_usd),
-            (Currency::Cny, Currency::Usd) => self.factor.checked_div(cny_per_usd).unwrap_or_default(),
-            _ => self.factor,
-        };
+        self.factor = self.currency.convert(self.factor, currency, cny_per_usd);
         self.currency = currency;
         self
     }

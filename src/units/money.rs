@@ -24,6 +24,14 @@ impl Currency {
         }
     }
 
+    pub fn convert(self, amount: Decimal, to: Self, cny_per_usd: Decimal) -> Decimal {
+        match (self, to) {
+            (Self::Usd, Self::Cny) => amount.saturating_mul(cny_per_usd),
+            (Self::Cny, Self::Usd) => amount.checked_div(cny_per_usd).unwrap_or_default(),
+            _ => amount,
+        }
+    }
+
     pub const fn sign(self) -> char {
         match self {
             Self::Usd => '$',

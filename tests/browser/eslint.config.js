@@ -1,4 +1,8 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-export default [js.configs.recommended, { languageOptions: { globals: { ...globals.node, ...globals.browser } } }];
+export default [
+  js.configs.recommended,
+  { languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["public/*.js"], languageOptions: { sourceType: "script", globals: { BUILD: "readonly", wasm_bindgen: "readonly" } } },
+];

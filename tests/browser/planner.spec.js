@@ -1,16 +1,6 @@
-import { expect, test as base } from "@playwright/test";
+import { RARE_CALLS as PAIRS, expect, test, verdict } from "./fixtures.js";
 
-const test = base.extend({
-  page: async ({ page }, use) => {
-    const errors = [];
-    page.on("pageerror", (error) => errors.push(error.message));
-    await use(page);
-    expect(errors).toEqual([]);
-  },
-});
-
-const RARE_CALLS = "./#model=anthropic/claude-sonnet-5-6&prefix=8000&fresh=200&output=100&rate=1/h&arrivals=even&ttl=5m&days=30";
-const verdict = (page) => page.locator("#verdict");
+const RARE_CALLS = `./#${PAIRS}`;
 
 test("opens on an example that fits the first screen", async ({ page }) => {
   await page.goto("./");

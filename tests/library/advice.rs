@@ -1,5 +1,5 @@
 use cachecurve::plan::{Lever, MissCause};
-use cachecurve::present::Lang;
+use cachecurve::present::{Block, Lang};
 use serde_json::{Value, json};
 
 use crate::{assert_near, forecast, money, with_planner};
@@ -72,11 +72,9 @@ fn settings_use_the_fields_of_the_vendors_sdks() {
         ),
     ] {
         let fields = with_planner(&format!("model={model}"), |planner| {
-            Lang::English.settings(planner, &planner.forecast()).fields
+            Lang::English.settings(planner, &planner.forecast()).pop()
         });
-        assert_eq!(
-            serde_json::from_str::<Value>(&fields.unwrap()).unwrap().pointer(pointer),
-            Some(&expected)
-        );
+        let Some(Block::Code(fields)) = fields else { panic!("no fields for {model}") };
+        assert_eq!(serde_json::from_str::<Value>(&fields).unwrap().pointer(pointer), Some(&expected));
     }
 }

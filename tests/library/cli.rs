@@ -5,7 +5,8 @@ use serde_json::Value;
 const RARE_CALLS: &str = "model=anthropic/claude-sonnet-5-6&prefix=8000&fresh=200&output=100&rate=1/h&arrivals=even&ttl=5m&days=30";
 
 fn run(arguments: &[&str]) -> (i32, String, String) {
-    let output = Command::new(env!("CARGO_BIN_EXE_cachecurve")).args(arguments).output().unwrap();
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_cachecurve")).args(arguments).env("LC_ALL", "C").output().unwrap();
     (
         output.status.code().unwrap(),
         String::from_utf8(output.stdout).unwrap(),
@@ -44,4 +45,23 @@ fn prices_searches_a_table() {
             .unwrap();
     assert_eq!([&report["table"], &report["models"][0]["id"]], ["2027-01-01", "anthropic/claude-sonnet-5-6"]);
     assert!(run(&["prices", "claude-sonnet-5-6"]).1.contains("5m $2.50, 1h $4.00"));
+}
+
+#[test]
+fn the_language_comes_from_the_option_or_the_link() {
+    assert!(run(&["plan", &format!("{RARE_CALLS}&lang=zh")]).1.starts_with("缓存反而亏钱"));
+    assert!(run(&["plan", "--lang=en", &format!("{RARE_CALLS}&lang=zh")]).1.starts_with("Caching loses"));
+    assert!(run(&["plan", "rate=x", "--lang", "zh"]).2.contains("这不是数字"));
+    assert!(run(&["--lang", "zh", "export", "--help"]).1.contains("用法"));
+}
+
+#[test]
+fn a_pinned_scenario_is_in_the_json_and_the_link() {
+    let report: Value = serde_json::from_str(
+        &run(&["plan", &format!("{RARE_CALLS}&pin.prefix=2k&pin.rate=1/h"), "--json"]).1,
+    )
+    .unwrap();
+    assert_eq!(report["difference"]["off"], "8.64");
+    assert!(report["link"].as_str().unwrap().contains("pin.prefix=2000"));
+    assert_eq!(run(&["export", "pinned.csv", RARE_CALLS]).0, 2);
 }

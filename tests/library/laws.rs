@@ -1,9 +1,9 @@
 //! Seeded properties of the model.
 
-use cachecurve::present::{BreakEvenChart, Canvas, Chart, CumulativeChart, FrequencyChart, Lang, Theme};
+use cachecurve::present::{Canvas, PlanChart, Theme};
 use fastrand::Rng;
 
-use crate::{assert_near, forecast, random_link, with_planner};
+use crate::{assert_near, forecast, random_link, with_planner, with_report};
 
 fn random_custom(rng: &mut Rng) -> String {
     let (read, write) = (rng.u32(1..90), rng.u32(100..250));
@@ -79,20 +79,16 @@ fn nothing_shown_panics_or_is_nan_even_at_the_limits() {
         "rate=0/h".into(),
     ];
     for link in extremes.into_iter().chain((0..40).map(|_| random_link(&mut rng))) {
-        with_planner(&link, |planner| {
-            let (lang, result) = (Lang::English, planner.forecast());
-            let mut shown = format!(
-                "{result:?} {:?} {:?}",
-                lang.summary(planner, &result),
-                lang.working_steps(planner, &result)
-            );
-            shown += &lang.advice_lines(planner, &result, &planner.advice(&result)).concat();
-            let main = || BreakEvenChart::new(lang, planner, &result);
-            let charts: [&dyn Chart; 3] =
-                [&main(), &CumulativeChart(main()), &FrequencyChart::new(lang, planner, &result)];
-            for chart in charts {
-                shown += &chart.svg(Canvas { width: 320.0, theme: Theme::Dark });
-                shown += &[0.0, 0.5, 1.0].map(|fraction| chart.readout(fraction).concat()).concat();
+        with_report(&link, |report| {
+            let mut shown = format!("{:?} {:?}", report.forecast, report.in_full(true, ""));
+            let canvas = Canvas::wide(320.0, Theme::Dark);
+            for chart in [PlanChart::BreakEven, PlanChart::Cumulative, PlanChart::Frequency]
+                .map(|chart| report.chart(chart))
+            {
+                shown += &chart.svg(canvas);
+                shown += &[0.0, 160.0, 320.0]
+                    .map(|pixel| chart.readout(canvas, pixel).unwrap().1.concat())
+                    .concat();
             }
             assert!(!shown.contains("NaN") && !shown.contains("inf"), "{link}");
         });

@@ -1,15 +1,23 @@
 //! One test program, so that it links once. Expected values come from arithmetic or from `tests/cases`.
 
+#![allow(
+    clippy::redundant_closure_for_method_calls,
+    reason = "a method of Report is not generic over its lifetime"
+)]
+
 mod advice;
 mod cli;
 mod figures;
 mod laws;
 mod links;
+mod recorded;
+mod sharing;
 mod simulation;
 mod tables;
 mod traffic;
 
 use cachecurve::plan::{Forecast, Pairs, Planner, Problem, Scenario};
+use cachecurve::present::{Link, Report};
 use cachecurve::pricing::{Table, built_in_table};
 use cachecurve::units::Money;
 
@@ -30,7 +38,22 @@ fn with_planner<T>(link: &str, look: impl FnOnce(&Planner) -> T) -> T {
     look(&Planner::new(&scenario, table).unwrap())
 }
 
-#[allow(clippy::redundant_closure_for_method_calls, reason = "the method is not generic over both lifetimes")]
+fn with_report<T>(text: &str, look: impl FnOnce(&Report) -> T) -> T {
+    let (scenario, table, _) = read(text);
+    let (link, problems) = Link::read(&Pairs::parse(text).0, table, scenario.start);
+    assert_eq!(problems, [], "{text}");
+    let planner = Planner::new(&scenario, table).unwrap();
+    let pinned = link.pinned.as_ref().map(|pinned| Planner::new(pinned, table).unwrap().forecast());
+    let lang = link.look.lang.unwrap_or_default();
+    look(&Report {
+        lang,
+        link: &link,
+        planner: &planner,
+        forecast: &planner.forecast(),
+        pinned: pinned.as_ref(),
+    })
+}
+
 fn forecast(link: &str) -> Forecast {
     with_planner(link, |planner| planner.forecast())
 }

@@ -1,7 +1,7 @@
 //! Forecasts of traffic with every feature mixed, against whole periods played request by request.
 
 use cachecurve::cache::{Simulator, SizeLimits, Tokens};
-use cachecurve::plan::Planner;
+use cachecurve::plan::{Planner, PolicyForecast};
 use fastrand::Rng;
 
 use crate::{assert_near, forecast, with_planner};
@@ -73,6 +73,18 @@ fn simulated_input_cost(planner: &Planner, policy: cachecurve::cache::Policy, se
     cost
 }
 
+/// Plays whole periods until the mean input cost is known to 0.4%.
+pub fn error_against_simulation(planner: &Planner, checked: &PolicyForecast) -> f64 {
+    let (mut runs, mut sum, mut squares) = (0.0, 0.0, 0.0);
+    while runs < 10.0
+        || ((squares / runs - (sum / runs) * (sum / runs)) / runs) > f64::powi(0.004 * sum / runs, 2)
+    {
+        let cost = simulated_input_cost(planner, checked.policy, 100 + runs as u64);
+        (runs, sum, squares) = (runs + 1.0, sum + cost, squares + cost * cost);
+    }
+    (checked.bill.input_side().approximate() * runs / sum - 1.0).abs()
+}
+
 /// Set `CACHECURVE_SCENARIOS=200` for the full run.
 #[test]
 fn input_cost_is_within_two_percent_of_simulation() {
@@ -89,14 +101,7 @@ fn input_cost_is_within_two_percent_of_simulation() {
                 .nth(errors.len() / 2 % others.count().max(1))
                 .filter(|_| errors.len() % 2 == 1)
                 .unwrap_or(result.selected());
-            let (mut runs, mut sum, mut squares) = (0.0, 0.0, 0.0);
-            while runs < 10.0
-                || ((squares / runs - (sum / runs) * (sum / runs)) / runs) > f64::powi(0.004 * sum / runs, 2)
-            {
-                let cost = simulated_input_cost(planner, checked.policy, 100 + runs as u64);
-                (runs, sum, squares) = (runs + 1.0, sum + cost, squares + cost * cost);
-            }
-            errors.push(((checked.bill.input_side().approximate() * runs / sum - 1.0).abs(), link.clone()));
+            errors.push((error_against_simulation(planner, checked), link.clone()));
         });
     }
     errors.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -1,44 +1,44 @@
 //! Reports as terminal text.
 
-use cachecurve::plan::{Forecast, Planner};
-use cachecurve::present::{Grid, Lang};
+use cachecurve::present::{Block, Grid, Lang};
 use comfy_table::{CellAlignment, Table, presets};
+
+#[derive(Clone, Copy)]
+pub struct Style {
+    pub json: bool,
+    pub lang: Option<Lang>,
+}
+
+impl Style {
+    pub fn lang(self) -> Lang {
+        self.lang.unwrap_or_else(crate::arguments::shell_lang)
+    }
+}
 
 pub fn json(report: &impl serde::Serialize) -> String {
     serde_json::to_string_pretty(report).expect("reports have only text keys")
 }
 
-pub fn grid(grid: &Grid) -> String {
+/// Text from a file or a link must not drive the terminal.
+pub fn inert(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
+}
+
+fn grid(grid: &Grid) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(&grid.headers).add_rows(&grid.rows);
     table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     table.trim_fmt()
 }
 
-pub fn plan(lang: Lang, planner: &Planner, forecast: &Forecast, working: bool) -> String {
-    let summary = lang.summary(planner, forecast);
-    let mut blocks = vec![format!("{}\n{}", summary.headline, summary.detail)];
-    blocks.extend(summary.warning.map(String::from));
-    blocks.extend(summary.rule_of_thumb);
-    blocks.push(grid(&summary.policies));
-    blocks.extend(summary.footnote);
-    if !summary.assumptions.is_empty() {
-        blocks.push(format!("{}:\n- {}", lang.assumptions(), summary.assumptions.join("\n- ")));
-    }
-    let settings = lang.settings(planner, forecast);
-    for (title, lines) in [
-        (lang.advice(), lang.advice_lines(planner, forecast, &planner.advice(forecast))),
-        (lang.what_to_set(), settings.steps),
-    ] {
-        blocks.push(format!("{title}:\n- {}", lines.join("\n- ")));
-    }
-    blocks.extend(settings.fields);
-    if working {
-        let steps = lang.working_steps(planner, forecast).into_iter();
-        blocks.extend(steps.map(|(title, lines)| format!("{title}\n  {}", lines.join("\n  "))));
-    }
-    blocks.push(grid(&lang.price_grid(planner)));
-    blocks.extend(lang.provenance(planner).map(|text| format!("{text} {}", planner.offer.source)));
-    blocks.push(format!("#{}", forecast.link));
-    blocks.join("\n\n")
+pub fn text(blocks: &[Block]) -> String {
+    let block = |block: &Block| match block {
+        Block::Title(text) | Block::Heading(text) => format!("{text}\n"),
+        Block::Text(text) | Block::Note(text) | Block::Code(text) => format!("{text}\n\n"),
+        Block::List(lines) => format!("- {}\n\n", lines.join("\n- ")),
+        Block::Table(table) => grid(table) + "\n\n",
+        Block::Link { text, url } => format!("{text} {url}\n\n"),
+        Block::Chart(chart) => format!("{}\n{}\n\n", chart.data.title, grid(&chart.data)),
+    };
+    inert(&blocks.iter().map(block).collect::<String>())
 }

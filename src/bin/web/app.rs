@@ -1,124 +1,75 @@
-//! The frame of the page, and its tie to the address bar.
+//! Opens the address: loads its price table, then shows the page or the embedded card.
 
-use std::time::Duration;
-
-use cachecurve::plan::{Pairs, Preset, Problem, Scenario};
-use cachecurve::present::Theme;
+use cachecurve::plan::{Pairs, Problem};
+use cachecurve::present::{Lang, Link, Look, Theme};
 use cachecurve::pricing::Table;
 use gloo::events::EventListener;
-use gloo::timers::callback::Timeout;
 use gloo::utils::{document_element, window};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use crate::browser;
-use crate::inputs::Inputs;
-use crate::results::Results;
-use crate::state::{LANG, State};
+use crate::card::card;
+use crate::page::page;
+use crate::state::State;
 
-type Opened = Result<(&'static Table, Scenario, Vec<Problem>), String>;
+type Opened = Result<(&'static Table, Link, Vec<Problem>), (Lang, String)>;
 
-/// A drag becomes one history entry, and Safari limits how often the address may change.
-const ADDRESS_DELAY_MS: u32 = 300;
+/// Setting it opens that address afresh.
+#[derive(Clone, Copy)]
+pub struct Address(pub RwSignal<String>);
 
-async fn open_address() -> Opened {
-    let (pairs, mut problems) = Pairs::parse(&browser::address());
-    let date = pairs.table_date();
-    let table = browser::table(date).await.map_err(|reason| LANG.table_failed(&date.to_string(), &reason))?;
-    let (scenario, more) = Scenario::read(&pairs, table, browser::today());
+async fn open(address: &str) -> Opened {
+    let (pairs, mut problems) = Pairs::parse(address);
+    let (date, lang) = (pairs.table_date(), Look::read(&pairs).0.lang.unwrap_or_else(browser::lang));
+    let table =
+        browser::table(date).await.map_err(|reason| (lang, lang.table_failed(&date.to_string(), &reason)))?;
+    let (link, more) = Link::read(&pairs, table, browser::today());
     problems.extend(more);
-    Ok((table, scenario, problems))
+    Ok((table, link, problems))
+}
+
+fn show(state: State) -> AnyView {
+    _ = document_element().set_attribute("lang", state.lang.tag());
+    Effect::new(move || {
+        _ = document_element()
+            .set_attribute("data-theme", if state.theme() == Theme::Dark { "dark" } else { "light" });
+        document().set_title(&format!("{} · cachecurve", state.title()));
+    });
+    let listeners = [("beforeprint", true), ("afterprint", false)]
+        .map(|(event, printing)| window_event_listener_untyped(event, move |_| state.printing.set(printing)));
+    on_cleanup(move || listeners.into_iter().for_each(WindowListenerHandle::remove));
+    if state.look.read_untracked().embed {
+        view! { <main class="embedded">{card(state)}</main> }.into_any()
+    } else {
+        page(state)
+    }
 }
 
 #[component]
 pub fn App() -> impl IntoView {
-    let dark = window()
-        .match_media("(prefers-color-scheme: dark)")
-        .ok()
-        .flatten()
-        .is_some_and(|query| query.matches());
-    let theme = RwSignal::new(if dark { Theme::Dark } else { Theme::Light });
-    provide_context(theme);
+    let (address, opened) = (RwSignal::new(browser::address()), RwSignal::new(None::<Opened>));
+    provide_context(Address(address));
+    EventListener::new(&window(), "hashchange", move |_| address.set(browser::address())).forget();
     Effect::new(move || {
-        _ = document_element()
-            .set_attribute("data-theme", if theme.get() == Theme::Dark { "dark" } else { "light" });
-    });
-
-    let opened = RwSignal::new(None::<Opened>);
-    let open = move || {
+        let asked = address.get();
         spawn_local(async move {
-            let address = browser::address();
-            let result = open_address().await;
-            if address == browser::address() {
+            let result = open(&asked).await;
+            if asked == address.get_untracked() {
+                document().get_element_by_id("loading").inspect(|placeholder| placeholder.remove());
                 opened.set(Some(result));
             }
         });
-    };
-    open();
-    EventListener::new(&window(), "hashchange", move |_| open()).forget();
-
+    });
     move || {
         match opened.get() {
         None => ().into_any(),
-        Some(Ok((table, scenario, problems))) => view! { <Page state=State::new(table, scenario, problems) /> }.into_any(),
-        Some(Err(message)) => view! {
+        Some(Ok((table, link, problems))) => untrack(|| show(State::new(table, link, problems))),
+        Some(Err((lang, message))) => view! {
             <main class="failed">
-                <p role="alert" class="notice loss">{message} <button on:click=move |_| open()>{LANG.retry()}</button></p>
+                <p role="alert" class="notice loss">{message} " " <button on:click=move |_| address.notify()>{lang.retry()}</button></p>
             </main>
         }.into_any(),
     }
-    }
-}
-
-#[component]
-fn Page(state: State) -> impl IntoView {
-    let theme = expect_context::<RwSignal<Theme>>();
-    // Dropping the previous timer cancels it. A faulty link stays in the address until the first edit.
-    Effect::new(move |previous: Option<Option<Timeout>>| {
-        let link = state.forecast.with(|forecast| forecast.link.clone());
-        if previous.is_some() {
-            let from = browser::address();
-            let write = move || {
-                if from == browser::address() {
-                    browser::write_address(&link, true);
-                }
-            };
-            return Some(Timeout::new(ADDRESS_DELAY_MS, write));
-        }
-        if state.link_problems.with_untracked(Vec::is_empty) {
-            browser::write_address(&link, false);
-        }
-        None
-    });
-
-    let (copied, uncopied) = (RwSignal::new(false), RwSignal::new(false));
-    let link = move || state.forecast.with(|forecast| browser::address_with(&forecast.link));
-    let copy = move |_| {
-        let link = untrack(link);
-        spawn_local(async move {
-            let done = browser::copy(&link).await;
-            copied.try_set(done);
-            uncopied.try_set(!done);
-            set_timeout(move || _ = copied.try_set(false), Duration::from_secs(2));
-        });
-    };
-    let switch = move |_| {
-        theme.update(|theme| *theme = if *theme == Theme::Dark { Theme::Light } else { Theme::Dark });
-    };
-    let preset = move |preset: Preset| view! { <button class="chip" on:click=move |_| state.apply(&preset.pairs())>{LANG.preset(preset)}</button> };
-
-    view! {
-        <header>
-            <h1>"cachecurve"</h1>
-            <p class="tagline">{LANG.tagline()}</p>
-            <button aria-label=LANG.switch_theme() on:click=switch>"◐"</button>
-            <button class="primary" on:click=copy>{move || if copied.get() { LANG.copied() } else { LANG.copy_link() }}</button>
-        </header>
-        <main>
-            {move || uncopied.get().then(|| view! { <p class="notice wide">{LANG.copy_by_hand()} <code>{link}</code></p> })}
-            <nav class="wide" aria-label=LANG.start_from()><span>{LANG.start_from()}</span>{Preset::ALL.map(preset)}</nav>
-            <Inputs state />
-            <Results state />
-        </main>
     }
 }

@@ -1,64 +1,81 @@
-//! The address, the clock, the clipboard and the network.
+//! The address, the clock, the user's preferences and the page's own files.
 
 use std::cell::RefCell;
 
+use cachecurve::plan::page_address;
+use cachecurve::present::{Lang, Theme};
 use cachecurve::pricing::Table;
 use cachecurve::units::Day;
-use gloo::utils::window;
-use wasm_bindgen::{JsCast, JsValue};
-use wasm_bindgen_futures::JsFuture;
+use gloo::utils::{document, window};
+use wasm_bindgen::prelude::*;
 
 thread_local! {
     static TABLES: RefCell<Vec<&'static Table>> = const { RefCell::new(Vec::new()) };
+}
+
+// Defined in `public/boot.js`, which knows whether this is the site or the single file.
+#[wasm_bindgen(js_namespace = cachecurve)]
+extern "C" {
+    /// Rejects with the reason as text.
+    #[wasm_bindgen(catch, js_name = readText)]
+    pub async fn read_text(path: &str) -> Result<JsValue, JsValue>;
+    /// Takes this page's address, and gives the single file's.
+    #[wasm_bindgen(js_name = singleFile)]
+    pub fn single_file(page: &str) -> String;
 }
 
 pub fn today() -> Day {
     Day::at(js_sys::Date::now() / 1000.0)
 }
 
+pub fn lang() -> Lang {
+    Lang::of_locale(&window().navigator().language().unwrap_or_default())
+}
+
+pub fn theme() -> Theme {
+    let query = window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+    if query.is_some_and(|query| query.matches()) { Theme::Dark } else { Theme::Light }
+}
+
+pub fn focus(id: &str) {
+    if let Some(element) = document().get_element_by_id(id) {
+        _ = element.unchecked_into::<web_sys::HtmlElement>().focus();
+    }
+}
+
 pub fn address() -> String {
     window().location().href().unwrap_or_default()
 }
 
-/// This page's address with a scenario's pairs. The query goes, because its keys would be read too.
-pub fn address_with(pairs: &str) -> String {
-    format!("{}#{pairs}", address().split(['#', '?']).next().unwrap_or_default())
+pub fn page() -> String {
+    page_address(&address())
 }
 
-pub fn write_address(pairs: &str, new_entry: bool) {
-    let (Ok(history), url) = (window().history(), address_with(pairs)) else { return };
+pub fn write_address(url: &str, new_entry: bool) {
+    let Ok(history) = window().history() else { return };
+    // In a frame, new entries would take over the wiki's Back button.
+    let is_top = window().top().ok().flatten() == Some(window());
     // A host may forbid this; Copy link does not depend on it.
     if url != address() {
-        _ = if new_entry {
-            history.push_state_with_url(&JsValue::NULL, "", Some(&url))
+        _ = if new_entry && is_top {
+            history.push_state_with_url(&JsValue::NULL, "", Some(url))
         } else {
-            history.replace_state_with_url(&JsValue::NULL, "", Some(&url))
+            history.replace_state_with_url(&JsValue::NULL, "", Some(url))
         };
     }
 }
 
-pub async fn copy(text: &str) -> bool {
-    let clipboard = window().navigator().clipboard();
-    !clipboard.is_undefined() && JsFuture::from(clipboard.write_text(text)).await.is_ok()
-}
-
-async fn fetch_text(path: &str) -> Result<String, JsValue> {
-    let response: web_sys::Response = JsFuture::from(window().fetch_with_str(path)).await?.unchecked_into();
-    if !response.ok() {
-        return Err(js_sys::Error::new(&format!("HTTP {}", response.status())).into());
-    }
-    Ok(JsFuture::from(response.text()?).await?.as_string().unwrap_or_default())
-}
-
-/// A table is fetched once and kept for the life of the page.
+/// A table is loaded once and kept for the life of the page.
 pub async fn table(date: Day) -> Result<&'static Table, String> {
     if let Some(table) = TABLES.with_borrow(|tables| tables.iter().copied().find(|table| table.date == date))
     {
         return Ok(table);
     }
-    let text = fetch_text(&format!("pricing-data/{date}.json")).await;
-    let text = text.map_err(|error| String::from(error.unchecked_into::<js_sys::Error>().message()))?;
-    let table: &'static Table = Box::leak(Box::new(Table::parse(&text).map_err(|error| error.to_string())?));
+    let text = read_text(&format!("pricing-data/{date}.json"))
+        .await
+        .map_err(|reason| reason.as_string().unwrap_or_default())?;
+    let table = Table::parse(&text.as_string().unwrap_or_default()).map_err(|error| error.to_string())?;
+    let table: &'static Table = Box::leak(Box::new(table));
     TABLES.with_borrow_mut(|tables| tables.push(table));
     Ok(table)
 }

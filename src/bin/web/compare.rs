@@ -3,47 +3,43 @@
 use cachecurve::plan::Key;
 use leptos::prelude::*;
 
-use crate::state::{LANG, State};
+use crate::blocks::{button, group, live, table_with, text};
+use crate::fields::{free_text, labelled, select};
+use crate::state::State;
 
 pub fn comparison(state: State) -> AnyView {
-    let all = Memo::new(move |_| state.with(|planner, _| planner.compare()));
+    let (lang, all) = (state.lang, Memo::new(move |_| state.with(|report| report.planner.compare())));
     let (filter, order) = (RwSignal::new(String::new()), RwSignal::new(String::new()));
     let rows = move || {
         let (mut shown, found) = (all.get(), state.table.search(&filter.get()));
         shown.models.retain(|row| found.iter().any(|model| model.id == row.id));
-        match order.get().as_str() {
-            "name" => shown.models.sort_by(|a, b| a.id.cmp(&b.id)),
-            "off" => shown.models.sort_by_key(|row| row.cost_off),
-            _ => {}
+        let by_name = order.get() == "name";
+        if !order.get().is_empty() {
+            shown.models.sort_by(|a, b| if by_name { a.id.cmp(&b.id) } else { a.cost_off.cmp(&b.cost_off) });
         }
         let dearest = shown.models.iter().map(|row| row.cost).max().unwrap_or_default();
-        let row = |(mut cells, model): (Vec<String>, cachecurve::plan::ModelCost)| {
-            let (name, width) = (cells.remove(0), model.cost.share_of(dearest).unwrap_or(0.0));
-            view! {
-                <tr>
-                    <th scope="row" style=format!("--bar:{}%", (width * 100.0).ceil() as u32)>
-                        <button on:click=move |_| state.set(Key::Model, model.id.clone())>{name}</button>
-                    </th>
-                    {cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}
-                </tr>
-            }
+        let name = |index: usize, name: String| {
+            let (id, width) =
+                (shown.models[index].id.clone(), shown.models[index].cost.share_of(dearest).unwrap_or(0.0));
+            let choose = button("plain", &name, move || state.set(Key::Model, &id));
+            view! { <div class="bar" style=format!("--bar:{}%", (width * 100.0).ceil() as u32)>{choose}</div> }.into_any()
         };
-        let grid = LANG.comparison_grid(&shown);
-        view! {
-            <thead><tr>{grid.headers.into_iter().map(|title| view! { <th scope="col">{title}</th> }).collect_view()}</tr></thead>
-            <tbody>{grid.rows.into_iter().zip(shown.models).map(row).collect_view()}</tbody>
-        }
+        table_with("comparison", lang.comparison_grid(&shown), &name)
     };
-    view! {
-        <div class="pair field">
-            <input type="text" aria-label=LANG.search_models() placeholder=LANG.search_models() on:input=move |event| filter.set(event_target_value(&event)) />
-            <select aria-label=LANG.order() on:change=move |event| order.set(event_target_value(&event))>
-                <option value="cost">{LANG.by_cost()}</option>
-                <option value="off">{LANG.by_cost_off()}</option>
-                <option value="name">{LANG.by_name()}</option>
-            </select>
-        </div>
-        <div class="scroller comparison" tabindex="0" role="group" aria-label=LANG.compare_models()><table>{rows}</table></div>
-        <p class="hint">{move || LANG.comparison_note(&all.read())}</p>
-    }.into_any()
+    let orders = [("", lang.by_cost()), ("off", lang.by_cost_off()), ("name", lang.by_name())];
+    let orders =
+        select(orders.map(|(value, label)| (value.into(), label.into())).into(), order.into(), move |name| {
+            order.set(name);
+        });
+    group(
+        "blocks",
+        vec![
+            group(
+                "pair",
+                vec![labelled(lang.search_models(), free_text(filter, "")), labelled(lang.order(), orders)],
+            ),
+            live(rows),
+            live(move || text("hint", lang.comparison_note(&all.read()))),
+        ],
+    )
 }

@@ -1,18 +1,26 @@
 //! The page: Leptos views and browser glue over the library.
 
+#![allow(
+    clippy::redundant_closure_for_method_calls,
+    reason = "a method of Report is not generic over its lifetime"
+)]
+
 mod app;
+mod blocks;
 mod browser;
+mod card;
 mod chart;
 mod compare;
+mod embed;
+mod export;
 mod fields;
+mod handover;
 mod inputs;
+mod page;
 mod picker;
 mod results;
 mod state;
 
 fn main() {
-    if let Some(placeholder) = gloo::utils::document().get_element_by_id("loading") {
-        placeholder.remove();
-    }
     leptos::mount::mount_to_body(app::App);
 }

@@ -5,7 +5,7 @@ use leptos::ev::KeyboardEvent;
 use leptos::prelude::*;
 
 use crate::fields::field;
-use crate::state::{LANG, State};
+use crate::state::State;
 
 pub fn model_picker(state: State) -> AnyView {
     let table = state.table;
@@ -18,12 +18,13 @@ pub fn model_picker(state: State) -> AnyView {
             .search(&query)
             .into_iter()
             .map(|model| (model.id.as_str(), model.name.as_str(), table.provider_name(model)));
-        listed.chain([("custom", LANG.custom_model(), "")]).collect()
+        listed.chain([("custom", state.lang.custom_model(), "")]).collect()
     });
     let name = move || match state.text(Key::Model).and_then(|id| table.model(&id)) {
         Some(model) => format!("{} · {}", model.name, table.provider_name(model)),
-        None => LANG.custom_model().into(),
+        None => state.lang.custom_model().into(),
     };
+    let option_id = move |index: usize| state.id(&format!("model-{index}"));
     let search = move |text: String| {
         query.set(Some(text));
         active.set(0);
@@ -43,7 +44,7 @@ pub fn model_picker(state: State) -> AnyView {
             _ => return,
         }
         event.prevent_default();
-        if let Some(option) = document().get_element_by_id(&format!("model-{}", active.get())) {
+        if let Some(option) = document().get_element_by_id(&option_id(active.get())) {
             let nearest = web_sys::ScrollIntoViewOptions::new();
             nearest.set_block(web_sys::ScrollLogicalPosition::Nearest);
             option.scroll_into_view_with_scroll_into_view_options(&nearest);
@@ -51,7 +52,7 @@ pub fn model_picker(state: State) -> AnyView {
     };
     let option = move |(index, (id, name, provider)): (usize, (&'static str, &'static str, &'static str))| {
         view! {
-            <li id=format!("model-{index}") role="option" aria-selected=move || (active.get() == index).to_string() on:click=move |_| choose(id)>
+            <li id=option_id(index) role="option" aria-selected=move || (active.get() == index).to_string() on:click=move |_| choose(id)>
                 {name} <span>{provider}</span>
             </li>
         }
@@ -59,16 +60,16 @@ pub fn model_picker(state: State) -> AnyView {
     let is_open = move || query.with(Option::is_some);
     let control = view! {
         <div class="picker">
-            <input id="model" type="text" role="combobox" autocomplete="off" spellcheck="false" aria-controls="models"
-                aria-expanded=move || is_open().to_string() placeholder=LANG.search_models()
-                aria-activedescendant=move || is_open().then(|| format!("model-{}", active.get()))
+            <input id=state.id("model") type="text" role="combobox" autocomplete="off" spellcheck="false" aria-controls=state.id("models")
+                aria-expanded=move || is_open().to_string() placeholder=state.lang.search_models()
+                aria-activedescendant=move || is_open().then(|| option_id(active.get()))
                 prop:value=move || query.get().unwrap_or_else(name)
                 on:focus=move |_| search(String::new()) on:click=move |_| if !is_open() { search(String::new()) }
                 on:input=move |event| search(event_target_value(&event)) on:keydown=on_key on:blur=move |_| _ = query.try_set(None) />
-            <ul id="models" role="listbox" aria-label=LANG.key_model() hidden=move || !is_open() on:mousedown=|event| event.prevent_default()>
+            <ul id=state.id("models") role="listbox" tabindex="-1" aria-label=state.lang.key_model() hidden=move || !is_open() on:mousedown=|event| event.prevent_default()>
                 {move || found.get().into_iter().enumerate().map(option).collect_view()}
             </ul>
         </div>
     };
-    field(state, Key::Model, control)
+    field(state, Key::Model, vec![control.into_any()])
 }

@@ -1,159 +1,152 @@
 //! The verdict, the charts and the tables.
 
-use std::sync::Arc;
-
-use cachecurve::plan::Verdict;
-use cachecurve::present::{BreakEvenChart, CumulativeChart, FrequencyChart, Grid, Tone};
+use cachecurve::plan::{Key, Verdict};
+use cachecurve::present::{Block, Link, PlanChart, Report, Summary, Tone};
 use cachecurve::pricing::newest_table_date;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
+use crate::blocks::{blocks, fold, group, link, list, live, nothing, table, text};
 use crate::browser;
 use crate::chart::figure;
-use crate::state::{LANG, State};
+use crate::handover::open_tab;
+use crate::state::State;
 
-fn list(lines: Vec<String>) -> impl IntoView {
-    view! { <ul>{lines.into_iter().map(|line| view! { <li>{line}</li> }).collect_view()}</ul> }
-}
-
-fn table(name: &'static str, grid: Grid) -> impl IntoView {
-    let row = |(index, mut cells): (usize, Vec<String>)| {
-        let title = cells.remove(0);
-        view! {
-            <tr class:best={grid.highlighted == Some(index)}>
-                <th scope="row">{title}</th>
-                {cells.into_iter().map(|cell| view! { <td>{cell}</td> }).collect_view()}
-            </tr>
-        }
-    };
-    let rows = grid.rows.into_iter().enumerate().map(row).collect_view();
-    view! {
-        <div class="scroller" tabindex="0" role="group" aria-label=name>
-            <table>
-                <thead><tr>{grid.headers.into_iter().map(|title| view! { <th scope="col">{title}</th> }).collect_view()}</tr></thead>
-                <tbody>{rows}</tbody>
-            </table>
-        </div>
-    }
-}
-
-/// Its content is computed only while it is open.
-fn fold(title: &'static str, content: impl Fn() -> AnyView + Send + 'static) -> impl IntoView {
-    let open = RwSignal::new(false);
-    view! {
-        <details class="card" on:toggle=move |event: web_sys::Event| open.set(event_target::<web_sys::HtmlDetailsElement>(&event).open())>
-            <summary>{title}</summary>
-            {move || open.get().then(&content)}
-        </details>
-    }
-}
-
-fn reprice_offer(state: State) -> impl IntoView {
-    let newest = RwSignal::new(None);
+fn reprice_offer(state: State) -> AnyView {
+    let (lang, newest) = (state.lang, RwSignal::new(None));
     spawn_local(async move { _ = newest.try_set(Some(browser::table(newest_table_date()).await)) });
-    move || {
-        let (text, link) = match newest.get()? {
-            Err(reason) => (LANG.table_failed(&newest_table_date().to_string(), &reason), None),
-            Ok(table) => state.with(|planner, forecast| {
-                let repriced = planner.scenario.forecast_on(table);
-                (
-                    LANG.repricing(forecast, repriced.as_ref()),
-                    repriced.map(|repriced| browser::address_with(&repriced.link)),
-                )
-            }),
-        };
-        Some(
-            view! { <p class="notice">{text} " " {link.map(|link| view! { <a href=link>{LANG.reprice()}</a> })}</p> },
-        )
-    }
+    live(move || match newest.get() {
+        None => nothing(),
+        Some(Err(reason)) => text("notice", lang.table_failed(&newest_table_date().to_string(), &reason)),
+        Some(Ok(table)) => state.with(|report| {
+            let repriced = report.link.scenario.forecast_on(table);
+            let mut parts = vec![(lang.repricing(report.forecast, repriced.as_ref()) + " ").into_any()];
+            let mut newer: Link = report.link.clone();
+            newer.scenario.prices = table.date;
+            parts.extend(repriced.map(|_| link(lang.reprice().into(), newer.url(&browser::page()))));
+            group("notice", parts)
+        }),
+    })
 }
 
-fn main_chart(state: State) -> impl IntoView {
-    let cumulative = RwSignal::new(false);
-    let chart = move || state.with(|planner, forecast| BreakEvenChart::new(LANG, planner, forecast));
+pub fn link_problems(state: State) -> AnyView {
+    live(move || {
+        let lines: Vec<String> =
+            state.link_problems.get().iter().map(|problem| state.lang.problem(problem)).collect();
+        if lines.is_empty() {
+            return nothing();
+        }
+        view! { <div class="notice loss" role="alert">{state.lang.link_problems()}{list(lines)}</div> }
+            .into_any()
+    })
+}
+
+/// `more` follows the headline, which is all that a screen reader announces on each change.
+pub fn verdict(state: State, summary: Memo<Summary>, more: Vec<AnyView>) -> AnyView {
+    let class = move || match summary.read().tone {
+        Tone::Gain => "card verdict gain",
+        Tone::Loss => "card verdict loss",
+        Tone::Neutral => "card verdict",
+    };
+    let warnings = move || {
+        let is_stale = state.refused.get().iter().any(|problem| problem.key.is_some_and(Key::is_input));
+        let warnings = [summary.read().warning, is_stale.then(|| state.lang.stale_result())];
+        text("message", state.lang.paragraph(warnings.into_iter().flatten().map(String::from)))
+    };
     view! {
-        {move || if cumulative.get() {
-            figure(LANG.show_cumulative(), LANG.cumulative_key(), move || Arc::new(CumulativeChart(chart())))
-        } else {
-            figure(LANG.break_even_chart(), LANG.chart_key(), move || Arc::new(chart()))
-        }}
-        <label class="toggle"><input type="checkbox" on:change=move |event| cumulative.set(event_target_checked(&event)) />{LANG.show_cumulative()}</label>
-    }
+        <div class=class>
+            <div role="status"><h2 id=state.id("verdict")>{move || summary.read().headline.clone()}</h2>{live(warnings)}</div>
+            {more}
+        </div>
+    }.into_any()
 }
 
-#[component]
-pub fn Results(state: State) -> impl IntoView {
-    let summary = Memo::new(move |_| state.with(|planner, forecast| LANG.summary(planner, forecast)));
+pub fn summary(state: State) -> Memo<Summary> {
+    Memo::new(move |_| state.with(|report| report.summary()))
+}
+
+/// Kept across changes of the inputs, so that its data table stays open.
+pub fn when_charted(state: State, content: impl Fn() -> AnyView + Send + 'static) -> AnyView {
     let has_chart = Memo::new(move |_| {
         !matches!(
             state.forecast.read().verdict,
             Verdict::NoTraffic | Verdict::NotOffered | Verdict::BelowMinimum
         )
     });
-    let problems = move || {
-        let lines: Vec<String> =
-            state.link_problems.read().iter().map(|problem| LANG.problem(problem)).collect();
-        (!lines.is_empty()).then(
-            || view! { <div class="notice loss" role="alert">{LANG.link_problems()}{list(lines)}</div> },
-        )
+    live(move || if has_chart.get() { content() } else { nothing() })
+}
+
+fn main_chart(state: State, summary: Memo<Summary>) -> AnyView {
+    let cumulative = RwSignal::new(false);
+    let chart = move || {
+        state.with(|report| {
+            report.chart(if cumulative.get() { PlanChart::Cumulative } else { PlanChart::BreakEven })
+        })
     };
-    let assumptions = move || {
-        let lines = summary.read().assumptions.clone();
-        (!lines.is_empty()).then(
-            || view! { <div class="assumptions"><strong>{LANG.assumptions()}</strong>{list(lines)}</div> },
-        )
+    let toggle = view! {
+        <label class="toggle"><input type="checkbox" on:change=move |event| cumulative.set(event_target_checked(&event)) />{state.lang.show_cumulative()}</label>
     };
-    let frequency = move || {
-        let chart = move || state.with(|planner, forecast| FrequencyChart::new(LANG, planner, forecast));
-        figure(LANG.by_frequency(), LANG.frequency_key(), move || Arc::new(chart()))
+    let rule_of_thumb = live(move || text("hint", summary.read().rule_of_thumb.clone().unwrap_or_default()));
+    group("card", vec![figure(state, false, chart), toggle.into_any(), rule_of_thumb])
+}
+
+fn pin_button(state: State) -> AnyView {
+    let toggle = move |_| state.pinned.set(state.pinned.get().is_none().then(|| state.scenario.get()));
+    let label = move || if state.pinned.get().is_some() { state.lang.unpin() } else { state.lang.pin() };
+    view! { <button class="chip" on:click=toggle>{label}</button> }.into_any()
+}
+
+fn source(state: State, report: &Report) -> AnyView {
+    let (lang, url) = (state.lang, report.planner.offer.source.clone());
+    let Some(origin) = lang.provenance(report.planner) else { return nothing() };
+    let words =
+        lang.paragraph([origin].into_iter().chain(lang.price_age(state.table.date, browser::today())));
+    let open = move |event: web_sys::MouseEvent| {
+        event.prevent_default();
+        open_tab(state, event_target::<web_sys::Element>(&event).text_content().unwrap_or_default());
     };
-    let working = move || {
-        let steps = state.with(|planner, forecast| LANG.working_steps(planner, forecast)).into_iter();
-        steps
-            .map(|(title, lines)| view! { <div class="working"><h3>{title}</h3>{list(lines)}</div> })
-            .collect_view()
-            .into_any()
+    view! { <p class="hint">{words} " " <a href=url.clone() on:click=open>{url.clone()}</a></p> }.into_any()
+}
+
+pub fn results(state: State) -> AnyView {
+    let (lang, summary) = (state.lang, summary(state));
+    let section = move |title: &str, content: fn(&Report) -> Vec<Block>| {
+        fold("card", title, move || blocks(state, state.with(content)))
     };
-    let advice = move || {
-        list(state.with(|planner, forecast| LANG.advice_lines(planner, forecast, &planner.advice(forecast))))
-            .into_any()
+    let assumptions = move || match summary.read().assumptions.clone() {
+        lines if lines.is_empty() => nothing(),
+        lines => group("assumptions", vec![text("", lang.assumptions()), list(lines)]),
     };
-    let settings = move || {
-        let settings = state.with(|planner, forecast| LANG.settings(planner, forecast));
-        (list(settings.steps), settings.fields.map(|fields| view! { <pre tabindex="0">{fields}</pre> }))
-            .into_any()
+    let title =
+        move || if state.look.get().title.is_empty() { nothing() } else { text("title", state.title()) };
+    let pinned = move || match state.with(|report| report.pinned_blocks()) {
+        shown if shown.is_empty() => nothing(),
+        shown => group("card pinned", vec![blocks(state, shown)]),
     };
-    let source = move || {
-        state.with(|planner, _| {
-        let (text, url) = (LANG.provenance(planner)?, planner.offer.source.clone());
-        Some(view! { <p class="hint">{text} " " <a href=url.clone() rel="noreferrer">{url.clone()}</a></p> })
-    })
+    let policies = move || {
+        let Summary { policies, footnote, .. } = summary.get();
+        group("card", vec![table(policies), text("hint", footnote.unwrap_or_default())])
     };
-    view! {
-        <div class="results">
-            {problems}
-            {(state.table.date != newest_table_date()).then(|| reprice_offer(state))}
-            <section class="card verdict" class:gain=move || summary.read().tone == Tone::Gain class:loss=move || summary.read().tone == Tone::Loss aria-live="polite">
-                <h2 id="verdict">{move || summary.read().headline.clone()}</h2>
-                <p>{move || summary.read().detail.clone()}</p>
-                <p class="message">{move || summary.read().warning}</p>
-                <p class="message">{move || (!state.refused.read().is_empty()).then(|| LANG.stale_result())}</p>
-                {assumptions}
-            </section>
-            {move || has_chart.get().then(|| view! {
-                <section class="card">{main_chart(state)}<p class="hint">{move || summary.read().rule_of_thumb.clone()}</p></section>
-            })}
-            <section class="card">
-                {move || table(LANG.policy(), summary.read().policies.clone())}
-                <p class="hint">{move || summary.read().footnote.clone()}</p>
-            </section>
-            {fold(LANG.advice(), advice)}
-            {fold(LANG.what_to_set(), settings)}
-            {fold(LANG.compare_models(), move || crate::compare::comparison(state))}
-            {fold(LANG.by_frequency(), frequency)}
-            {fold(LANG.working(), working)}
-            {fold(LANG.prices(), move || table(LANG.prices(), state.with(|planner, _| LANG.price_grid(planner))).into_any())}
-            {source}
-        </div>
-    }
+    let detail = group("row", vec![live(move || text("", summary.read().detail.clone())), pin_button(state)]);
+    group(
+        "results",
+        vec![
+            live(title),
+            link_problems(state),
+            if state.table.date == newest_table_date() { nothing() } else { reprice_offer(state) },
+            verdict(state, summary, vec![detail, live(assumptions)]),
+            live(pinned),
+            when_charted(state, move || main_chart(state, summary)),
+            live(policies),
+            section(lang.advice(), |report| report.advice()),
+            section(lang.what_to_set(), |report| report.lang.settings(report.planner, report.forecast)),
+            fold("card", lang.compare_models(), move || crate::compare::comparison(state)),
+            fold("card", lang.by_frequency(), move || {
+                figure(state, false, move || state.with(|report| report.chart(PlanChart::Frequency)))
+            }),
+            section(lang.working(), |report| report.lang.working_steps(report.planner, report.forecast)),
+            section(lang.prices(), |report| vec![Block::Table(report.lang.price_grid(report.planner))]),
+            live(move || state.with(|report| source(state, report))),
+        ],
+    )
 }

@@ -101,3 +101,18 @@ impl Scenario {
         Some(planner.forecast())
     }
 }
+
+impl Planner<'_> {
+    /// What the model or the table supplies for a key that the link leaves out, or nothing.
+    pub fn supplied(&self, key: Key) -> String {
+        match (key, self.scenario.selected_cache(&self.offer)) {
+            (Key::Currency, _) => self.offer.currency.code().into(),
+            (Key::Fx, _) => self.table.exchange_rate.cny_per_usd.to_string(),
+            (Key::Ttl | Key::Lifetime, Some(cache)) => cache.ttl.to_string(),
+            (Key::Reliability, Some(cache)) => {
+                crate::units::decimal_of(cache.reliability * 100.0).normalize().to_string()
+            }
+            _ => String::new(),
+        }
+    }
+}

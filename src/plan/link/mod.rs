@@ -6,14 +6,15 @@ mod read;
 mod shape;
 mod write;
 
-pub use pairs::{Key, Pairs};
+pub use pairs::{Key, Pairs, page_address};
+pub(crate) use read::Reader;
 
 use crate::units::{Duration, ValueError};
 
 /// Something wrong with a link or a field. The rest of the link still loads.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Problem {
-    /// `None` for a key that this release does not know, which `text` then holds.
+    /// `None` for a pinned key or one that this release does not know, which `text` then holds.
     pub key: Option<Key>,
     pub text: String,
     pub fault: Fault,
@@ -34,6 +35,8 @@ pub enum Fault {
     NotShorterThanTtl(Duration),
     ClashesWith(Key),
     BadHistogram,
+    /// Longer than so many characters, or not on one line.
+    TooLong(usize),
 }
 
 impl From<ValueError> for Fault {

@@ -1,7 +1,7 @@
 use std::fmt;
 
 use super::{Fault, Problem};
-use crate::pricing::{newest_table_date, table_dates};
+use crate::pricing::{GLOBAL, STANDARD, newest_table_date, table_dates};
 use crate::units::{Day, plain};
 
 macro_rules! keys {
@@ -27,27 +27,90 @@ keys! {
     Reliability "reliability" Prefix "prefix" Fresh "fresh" Output "output" Rate "rate" Arrivals "arrivals"
     Warmup "warmup" Burst "burst" Hours "hours" Weekdays "weekdays" From "from" Tz "tz" Tenants "tenants"
     Skew "skew" Routes "routes" Edits "edits" Turns "turns" Rewrites "rewrites" Pause "pause" PauseP90 "pause_p90"
-    Pauses "pauses" Pings "pings" PingEvery "ping_every" Hit "hit" Version "v"
+    Pauses "pauses" Pings "pings" PingEvery "ping_every" Hit "hit" Title "title" View "view" Embed "embed"
+    Lang "lang" Theme "theme" Version "v"
+}
+
+/// Starts the keys of a second scenario that is kept for comparison.
+const PINNED: &str = "pin.";
+
+impl Key {
+    /// The value that leaving the key out stands for. Empty where that depends on the model or on other keys.
+    pub const fn when_absent(self) -> &'static str {
+        match self {
+            Self::Days => "30",
+            Self::Tier => STANDARD,
+            Self::Region => GLOBAL,
+            Self::Arrivals => "random",
+            Self::Warmup => "2s",
+            Self::Hours => "24",
+            Self::Weekdays => "7",
+            Self::From => "09:00",
+            Self::Edits => "0/d",
+            Self::Pause => "30s",
+            Self::Multiplier | Self::Burst | Self::Tenants | Self::Routes | Self::Turns => "1",
+            Self::Tz | Self::Skew | Self::Rewrites | Self::Pings => "0",
+            _ => "",
+        }
+    }
+
+    /// Whether a scenario has its own value for it. The rest hold for the whole link.
+    pub const fn is_input(self) -> bool {
+        !matches!(
+            self,
+            Self::Prices | Self::Title | Self::View | Self::Embed | Self::Lang | Self::Theme | Self::Version
+        )
+    }
+
+    fn named(name: &str) -> Option<(Self, bool)> {
+        let name = plain(name);
+        let (name, pinned) = name.strip_prefix(PINNED).map_or((name.as_str(), false), |name| (name, true));
+        Self::ALL
+            .iter()
+            .find(|key| key.name() == name && (key.is_input() || !pinned))
+            .map(|&key| (key, pinned))
+    }
 }
 
 /// Keys with their text, not yet checked.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Pairs(Vec<(Key, String)>);
+pub struct Pairs {
+    own: Vec<(Key, String)>,
+    /// Has no pinned pairs of its own.
+    pinned: Option<Box<Pairs>>,
+}
+
+/// A URL without its link keys. A host's own parameters stay, because they may be what finds the file.
+pub fn page_address(url: &str) -> String {
+    let address = url.trim().split('#').next().unwrap_or_default();
+    let (path, query) = address.split_once('?').unwrap_or((address, ""));
+    let is_foreign = |pair: &&str| {
+        pair.split('=').next().is_some_and(|name| !name.is_empty() && Key::named(name).is_none())
+    };
+    let kept = query.split('&').filter(is_foreign).collect::<Vec<_>>().join("&");
+    if kept.is_empty() { path.into() } else { format!("{path}?{kept}") }
+}
 
 impl Pairs {
     /// Takes a whole URL, or just its pairs.
     pub fn parse(link: &str) -> (Self, Vec<Problem>) {
         let link = link.trim().replace("&amp;", "&");
-        let (address, fragment) = link.split_once('#').unwrap_or((&link, ""));
-        let bare = if address.contains("://") || !fragment.is_empty() { "" } else { address };
-        let query = address.split_once('?').map_or(bare, |(_, query)| query);
+        // In bare pairs a title may hold `?`, `#` or a URL.
+        let is_bare = !link.split('=').next().unwrap_or_default().contains(['/', '?', '#']);
+        let (address, fragment) =
+            if is_bare { ("", link.as_str()) } else { link.split_once('#').unwrap_or((&link, "")) };
+        let query = address.split_once('?').map_or(
+            if address.contains("://") || link.contains('#') { "" } else { address },
+            |(_, query)| query,
+        );
         let (mut pairs, mut problems) = Self::parse_part(fragment);
         let (from_query, query_problems) = Self::parse_part(query);
         // Hosts add parameters of their own, so a query is strict only when it is the link.
-        if fragment.is_empty() && (!from_query.0.is_empty() || !address.contains('?')) {
+        if fragment.is_empty() && (from_query != Self::default() || !address.contains('?')) {
             problems = query_problems;
         }
-        for (key, text) in from_query.0 {
+        pairs.pinned = pairs.pinned.or(from_query.pinned);
+        for (key, text) in from_query.own {
             if pairs.get(key).is_none() {
                 pairs.set(key, text);
             }
@@ -63,12 +126,16 @@ impl Pairs {
     fn parse_part(part: &str) -> (Self, Vec<Problem>) {
         let (mut pairs, mut problems) = (Self::default(), Vec::new());
         for (name, text) in form_urlencoded::parse(part.as_bytes()) {
-            match Key::ALL.iter().copied().find(|key| key.name() == plain(&name)) {
-                None => problems.push(Problem { key: None, text: name.into(), fault: Fault::UnknownKey }),
-                Some(key) if pairs.get(key).is_some_and(|first| first != text) => {
-                    problems.push(Problem { key: Some(key), text: text.into(), fault: Fault::Repeated });
-                }
-                Some(key) => pairs.set(key, text),
+            let Some((key, pinned)) = Key::named(&name) else {
+                problems.push(Problem { key: None, text: name.into(), fault: Fault::UnknownKey });
+                continue;
+            };
+            let owner = if pinned { &mut **pairs.pinned.get_or_insert_default() } else { &mut pairs };
+            if owner.get(key).is_some_and(|first| first != text) {
+                let problem = Problem { key: Some(key), text: text.into(), fault: Fault::Repeated };
+                problems.push(if pinned { problem.of_pinned() } else { problem });
+            } else {
+                owner.set(key, text);
             }
         }
         (pairs, problems)
@@ -80,15 +147,24 @@ impl Pairs {
 
     pub fn set(&mut self, key: Key, text: impl Into<String>) {
         self.remove(key);
-        self.0.push((key, text.into()));
+        self.own.push((key, text.into()));
     }
 
     pub fn remove(&mut self, key: Key) {
-        self.0.retain(|(held, _)| *held != key);
+        self.own.retain(|(held, _)| *held != key);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (Key, &str)> {
-        self.0.iter().map(|(key, text)| (*key, text.as_str()))
+        self.own.iter().map(|(key, text)| (*key, text.as_str()))
+    }
+
+    pub fn pinned(&self) -> Option<&Self> {
+        self.pinned.as_deref()
+    }
+
+    pub fn pin(&mut self, mut pinned: Self) {
+        pinned.own.retain(|(key, _)| key.is_input());
+        self.pinned = Some(Box::new(Self { pinned: None, ..pinned }));
     }
 
     /// The table to load before reading the rest: the one named if this release has it, else the newest.
@@ -100,8 +176,29 @@ impl Pairs {
 
 impl fmt::Display for Pairs {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ordered = Key::ALL.iter().filter_map(|&key| Some((key.name(), self.get(key)?)));
-        let encoded = form_urlencoded::Serializer::new(String::new()).extend_pairs(ordered).finish();
+        let mut link = form_urlencoded::Serializer::new(String::new());
+        let mut append = |pairs: &Self, prefix: &str, key: Key| {
+            if let Some(text) = pairs.get(key) {
+                link.append_pair(&format!("{prefix}{}", key.name()), text);
+            }
+        };
+        for &key in Key::ALL {
+            // The version comes last, to show that the link is whole.
+            if let Some(pinned) = self.pinned().filter(|_| key == Key::Version) {
+                for &key in Key::ALL {
+                    append(pinned, PINNED, key);
+                }
+            }
+            append(self, "", key);
+        }
+        let encoded = link.finish();
         formatter.write_str(&encoded.replace("%2F", "/").replace("%3A", ":").replace("%2C", ","))
+    }
+}
+
+impl Problem {
+    /// No field of the form shows a pinned value, so the problem names its pair in full.
+    pub fn of_pinned(self) -> Self {
+        Self { key: None, text: format!("{PINNED}{}={}", self.key.map_or("", Key::name), self.text), ..self }
     }
 }

@@ -15,14 +15,14 @@ use crate::units::{
 const EXAMPLE_MODEL: &str = "anthropic/claude-sonnet-5-6";
 const MOST_TOKENS: u32 = 10_000_000;
 pub(super) const LONGEST: Duration = Duration::from_seconds(30 * 86_400);
-pub(super) const DEFAULT_DAYS: u32 = 30;
-pub(super) const DEFAULT_WARMUP: Duration = Duration::from_seconds(2);
+const DEFAULT_DAYS: u32 = 30;
+const DEFAULT_WARMUP: Duration = Duration::from_seconds(2);
 pub(super) const CUSTOM_KEYS: [Key; 7] =
     [Key::PriceIn, Key::PriceRead, Key::PriceWrite, Key::PriceOut, Key::PriceStorage, Key::Expiry, Key::Min];
 
-pub(super) struct Reader<'a> {
-    pairs: &'a Pairs,
-    problems: Vec<Problem>,
+pub(crate) struct Reader<'a> {
+    pub pairs: &'a Pairs,
+    pub problems: Vec<Problem>,
 }
 
 impl Reader<'_> {
@@ -32,7 +32,7 @@ impl Reader<'_> {
     }
 
     /// `None` if the key is absent or its value is refused.
-    pub(super) fn take<T, E: Into<Fault>>(
+    pub(crate) fn take<T, E: Into<Fault>>(
         &mut self,
         key: Key,
         parse: impl FnOnce(&str) -> Result<T, E>,
@@ -40,7 +40,7 @@ impl Reader<'_> {
         parse(self.pairs.get(key)?).map_err(|fault| self.refuse(key, fault.into())).ok()
     }
 
-    fn choice<T: Copy>(&mut self, key: Key, options: &[(&str, T)]) -> Option<T> {
+    pub(crate) fn choice<T: Copy>(&mut self, key: Key, options: &[(&str, T)]) -> Option<T> {
         self.take(key, |text| {
             let found = options.iter().find(|(name, _)| plain(name) == plain(text));
             found

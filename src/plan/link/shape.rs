@@ -3,11 +3,9 @@
 use rust_decimal::Decimal;
 
 use super::read::{Reader, parse_rate};
-use super::{Fault, Key, Pairs};
+use super::{Fault, Key};
 use crate::plan::{Pauses, Scenario};
-use crate::units::{
-    ClockTime, Duration, Rate, UtcOffset, ValueError, parse_count, parse_decimal, parse_percent, plain,
-};
+use crate::units::{ClockTime, Duration, Rate, ValueError, parse_count, parse_decimal, parse_percent, plain};
 
 pub(super) const OPENING: ClockTime = ClockTime { minutes: 9 * 60 };
 pub(super) const PAUSE: Duration = Duration::from_seconds(30);
@@ -49,19 +47,20 @@ impl Reader<'_> {
 
     pub(super) fn shape(&mut self, scenario: &mut Scenario) {
         scenario.hours = self.decimal(Key::Hours, Decimal::new(1, 1), 24).unwrap_or(scenario.hours);
-        scenario.weekdays = self.count(Key::Weekdays, 1, 7).unwrap_or(7);
-        scenario.from = self.take(Key::From, str::parse).unwrap_or(OPENING);
-        scenario.tz = self.take(Key::Tz, str::parse).unwrap_or(UtcOffset { minutes: 0 });
-        scenario.tenants = self.count(Key::Tenants, 1, 1_000_000).unwrap_or(1);
+        scenario.weekdays = self.count(Key::Weekdays, 1, 7).unwrap_or(scenario.weekdays);
+        scenario.from = self.take(Key::From, str::parse).unwrap_or(scenario.from);
+        scenario.tz = self.take(Key::Tz, str::parse).unwrap_or(scenario.tz);
+        scenario.tenants = self.count(Key::Tenants, 1, 1_000_000).unwrap_or(scenario.tenants);
         scenario.skew = self.decimal(Key::Skew, Decimal::ZERO, 3).unwrap_or_default();
-        scenario.routes = self.count(Key::Routes, 1, 1000).unwrap_or(1);
-        scenario.edits = self.take(Key::Edits, |text| parse_rate(text, 1.0)).unwrap_or(Rate::NEVER);
-        scenario.turns = self.count(Key::Turns, 1, 1000).unwrap_or(1);
-        scenario.burst =
-            self.count(Key::Burst, 1, (MOST_PER_ARRIVAL / scenario.turns).min(1000)).unwrap_or(1);
+        scenario.routes = self.count(Key::Routes, 1, 1000).unwrap_or(scenario.routes);
+        scenario.edits = self.take(Key::Edits, |text| parse_rate(text, 1.0)).unwrap_or(scenario.edits);
+        scenario.turns = self.count(Key::Turns, 1, 1000).unwrap_or(scenario.turns);
+        scenario.burst = self
+            .count(Key::Burst, 1, (MOST_PER_ARRIVAL / scenario.turns).min(1000))
+            .unwrap_or(scenario.burst);
         scenario.rewrites = self.take(Key::Rewrites, parse_percent).unwrap_or_default();
         scenario.pauses = self.pauses();
-        scenario.pings = self.count(Key::Pings, 0, 100).unwrap_or(0);
+        scenario.pings = self.count(Key::Pings, 0, 100).unwrap_or(scenario.pings);
         scenario.ping_every = self.duration(Key::PingEvery, SECOND);
         scenario.hit = self.take(Key::Hit, parse_percent);
         // Keeps every token count within what exact arithmetic holds.
@@ -69,44 +68,6 @@ impl Reader<'_> {
         if traffic.requests() * (traffic.input_of(scenario.turns - 1) + traffic.output) as f64 > 1e19 {
             self.refuse(Key::Rate, ValueError::TooLarge.into());
             scenario.rate = Rate::NEVER;
-        }
-    }
-}
-
-impl Scenario {
-    pub(super) fn write_shape(&self, pairs: &mut Pairs) {
-        let (median, p90, histogram) = match &self.pauses {
-            Pauses::LogNormal { median, p90 } => (*median, *p90, Vec::new()),
-            Pauses::Histogram(buckets) => (
-                PAUSE,
-                PAUSE,
-                buckets.iter().map(|(bound, share)| format!("{bound}:{}", share.normalize())).collect(),
-            ),
-        };
-        let number = |value: Decimal| value.normalize().to_string();
-        let median = median.to_string();
-        // Each key with its text and the text that it has when absent.
-        let values = [
-            (Key::Hit, self.hit.map(number).unwrap_or_default(), ""),
-            (Key::Burst, self.burst.to_string(), "1"),
-            (Key::Hours, number(self.hours), "24"),
-            (Key::Weekdays, self.weekdays.to_string(), "7"),
-            (Key::From, self.from.to_string(), "09:00"),
-            (Key::Tz, self.tz.to_string(), "0"),
-            (Key::Tenants, self.tenants.to_string(), "1"),
-            (Key::Skew, number(self.skew), "0"),
-            (Key::Routes, self.routes.to_string(), "1"),
-            (Key::Edits, self.edits.to_string(), "0/d"),
-            (Key::Turns, self.turns.to_string(), "1"),
-            (Key::Rewrites, number(self.rewrites), "0"),
-            (Key::Pause, median.clone(), "30s"),
-            (Key::PauseP90, p90.to_string(), &median),
-            (Key::Pauses, histogram.join(","), ""),
-            (Key::Pings, self.pings.to_string(), "0"),
-            (Key::PingEvery, self.ping_every.map(|every| every.to_string()).unwrap_or_default(), ""),
-        ];
-        for (key, text, _) in values.into_iter().filter(|(_, text, absent)| text != absent) {
-            pairs.set(key, text);
         }
     }
 }

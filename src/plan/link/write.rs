@@ -2,10 +2,10 @@
 
 use rust_decimal::Decimal;
 
-use super::read::{DEFAULT_DAYS, DEFAULT_WARMUP};
 use super::{Key, Pairs};
-use crate::plan::{Arrivals, CustomModel, ModelChoice, Scenario};
-use crate::pricing::{Expiry, GLOBAL, STANDARD};
+use crate::plan::{Arrivals, CustomModel, ModelChoice, Pauses, Scenario};
+use crate::pricing::Expiry;
+use crate::units::{Currency, Duration};
 
 pub(super) const ARRIVALS: [(&str, Arrivals); 2] = [("random", Arrivals::Random), ("even", Arrivals::Even)];
 pub(super) const EXPIRIES: [(&str, Expiry); 3] =
@@ -17,6 +17,10 @@ fn name_of<T: PartialEq>(options: &[(&str, T)], value: &T) -> Option<String> {
 
 fn number(value: Decimal) -> String {
     value.normalize().to_string()
+}
+
+fn duration(value: Option<Duration>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 impl CustomModel {
@@ -42,29 +46,55 @@ impl Scenario {
             ModelChoice::Custom(custom) => custom.write(&mut pairs),
         }
         let values = [
-            (Key::Prices, Some(self.prices.to_string())),
-            (Key::Start, Some(self.start.to_string())),
-            (Key::Days, (self.days != DEFAULT_DAYS).then(|| self.days.to_string())),
-            (Key::Tier, (self.tier != STANDARD).then(|| self.tier.clone())),
-            (Key::Region, (self.region != GLOBAL).then(|| self.region.clone())),
-            (Key::Multiplier, (self.multiplier != Decimal::ONE).then(|| number(self.multiplier))),
-            (Key::Currency, self.currency.map(|currency| currency.code().into())),
-            (Key::Fx, self.fx.map(number)),
-            (Key::Ttl, self.ttl.map(|ttl| ttl.to_string())),
-            (Key::Lifetime, self.lifetime.map(|lifetime| lifetime.to_string())),
-            (Key::Reliability, self.reliability.map(number)),
-            (Key::Prefix, Some(self.prefix.to_string())),
-            (Key::Fresh, Some(self.fresh.to_string())),
-            (Key::Output, Some(self.output.to_string())),
-            (Key::Rate, Some(self.rate.to_string())),
-            (Key::Arrivals, name_of(&ARRIVALS, &self.arrivals).filter(|_| self.arrivals != Arrivals::Random)),
-            (Key::Warmup, (self.warmup != DEFAULT_WARMUP).then(|| self.warmup.to_string())),
-            (Key::Version, Some("1".into())),
+            (Key::Prices, self.prices.to_string()),
+            (Key::Start, self.start.to_string()),
+            (Key::Days, self.days.to_string()),
+            (Key::Tier, self.tier.clone()),
+            (Key::Region, self.region.clone()),
+            (Key::Multiplier, number(self.multiplier)),
+            (Key::Currency, self.currency.map_or("", Currency::code).into()),
+            (Key::Fx, self.fx.map(number).unwrap_or_default()),
+            (Key::Ttl, duration(self.ttl)),
+            (Key::Lifetime, duration(self.lifetime)),
+            (Key::Reliability, self.reliability.map(number).unwrap_or_default()),
+            (Key::Prefix, self.prefix.to_string()),
+            (Key::Fresh, self.fresh.to_string()),
+            (Key::Output, self.output.to_string()),
+            (Key::Rate, self.rate.to_string()),
+            (Key::Arrivals, name_of(&ARRIVALS, &self.arrivals).unwrap_or_default()),
+            (Key::Warmup, self.warmup.to_string()),
+            (Key::Burst, self.burst.to_string()),
+            (Key::Hours, number(self.hours)),
+            (Key::Weekdays, self.weekdays.to_string()),
+            (Key::From, self.from.to_string()),
+            (Key::Tz, self.tz.to_string()),
+            (Key::Tenants, self.tenants.to_string()),
+            (Key::Skew, number(self.skew)),
+            (Key::Routes, self.routes.to_string()),
+            (Key::Edits, self.edits.to_string()),
+            (Key::Turns, self.turns.to_string()),
+            (Key::Rewrites, number(self.rewrites)),
+            (Key::Pings, self.pings.to_string()),
+            (Key::PingEvery, duration(self.ping_every)),
+            (Key::Hit, self.hit.map(number).unwrap_or_default()),
+            (Key::Version, "1".into()),
         ];
-        for (key, text) in values.into_iter().filter_map(|(key, text)| Some((key, text?))) {
+        let pauses = match &self.pauses {
+            Pauses::LogNormal { median, p90 } => {
+                vec![
+                    (Key::Pause, median.to_string()),
+                    (Key::PauseP90, duration((p90 != median).then_some(*p90))),
+                ]
+            }
+            Pauses::Histogram(buckets) => {
+                let buckets: Vec<String> =
+                    buckets.iter().map(|&(bound, share)| format!("{bound}:{}", number(share))).collect();
+                vec![(Key::Pauses, buckets.join(","))]
+            }
+        };
+        for (key, text) in values.into_iter().chain(pauses).filter(|(key, text)| text != key.when_absent()) {
             pairs.set(key, text);
         }
-        self.write_shape(&mut pairs);
         pairs
     }
 }

@@ -1,5 +1,7 @@
+//! Names of link keys and their values, and what is wrong with them.
+
 use super::Lang;
-use crate::plan::{Fault, Key, Preset, Problem};
+use crate::plan::{Fault, Key, Preset, Problem, Scenario};
 use crate::units::ValueError;
 
 impl Lang {
@@ -16,6 +18,7 @@ impl Lang {
             Fault::Value(ValueError::Negative) => self.is_negative(),
             Fault::Value(ValueError::TooLarge) => self.too_large(),
             Fault::ClashesWith(key) => return self.clashes_with(key.name()),
+            Fault::TooLong(most) => return self.too_long(&most.to_string()),
             Fault::BadHistogram => self.bad_histogram(),
             Fault::UnknownKey => self.unknown_key(),
             Fault::Repeated => self.repeated_key(),
@@ -32,7 +35,35 @@ impl Lang {
     pub fn problem(self, problem: &Problem) -> String {
         let text: String = problem.text.chars().filter(|c| !c.is_control()).take(60).collect();
         let subject = problem.key.map_or(text.clone(), |key| format!("{}={text}", key.name()));
-        format!("{subject}: {}", self.fault(&problem.fault))
+        self.labelled(&subject, &self.fault(&problem.fault))
+    }
+
+    /// A link's value in words, where it is a name.
+    pub fn choice(self, key: Key, text: &str) -> &str {
+        match (key, text) {
+            (Key::Arrivals, "random") => self.random_arrivals(),
+            (Key::Arrivals, "even") => self.even_arrivals(),
+            (Key::Expiry, "sliding") => self.sliding(),
+            (Key::Expiry, "fixed") => self.fixed(),
+            (Key::Expiry, "object") => self.object(),
+            (Key::Tier, "standard") => self.standard_tier(),
+            (Key::Tier, "batch") => self.batch_tier(),
+            (Key::Tier, "flex") => self.flex_tier(),
+            (Key::Tier, "fast") => self.fast_tier(),
+            (Key::Region, "global") => self.global_region(),
+            (Key::Model, "custom") => self.custom_model(),
+            (Key::Theme, "light") => self.light(),
+            (Key::Theme, "dark") => self.dark(),
+            (Key::Lang, "en") => Self::Chinese.other_language(),
+            (Key::Lang, "zh") => Self::English.other_language(),
+            (Key::Theme | Key::Lang, "") => self.readers_own(),
+            _ => text,
+        }
+    }
+
+    /// With several turns, the rate counts conversations.
+    pub fn input_name(self, key: Key, scenario: &Scenario) -> &'static str {
+        if key == Key::Rate && scenario.turns > 1 { self.conversation_rate() } else { self.key(key) }
     }
 
     pub fn preset(self, preset: Preset) -> &'static str {
@@ -90,6 +121,11 @@ impl Lang {
             Key::Pings => self.key_pings(),
             Key::PingEvery => self.key_ping_every(),
             Key::Hit => self.key_hit(),
+            Key::Title => self.key_title(),
+            Key::View => self.key_view(),
+            Key::Embed => self.key_embed(),
+            Key::Lang => self.key_lang(),
+            Key::Theme => self.key_theme(),
             Key::Version => self.key_version(),
         }
     }

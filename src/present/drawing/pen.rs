@@ -1,81 +1,19 @@
-//! The one way to draw a chart. Text is placed here, because plotters measures it differently on each platform.
+//! Marks and labels on an SVG.
 
 use plotters::coord::Shift;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
-use super::figures::count;
-use crate::units::Currency;
+use super::{Canvas, Ink, LEFT, Plot, Point, RIGHT, Shape, Theme, text};
+use crate::present::count;
 
+pub(super) const FONT: f64 = 12.0;
 /// Plotters draws on whole pixels, so the picture is drawn larger and scaled down.
 const ZOOM: f64 = 4.0;
-const FONT: f64 = 12.0;
-const LEFT: f64 = 52.0;
 /// A label is left out rather than placed where it clashes this much.
 const COVERED: usize = 50;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Theme {
-    Light,
-    Dark,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Canvas {
-    pub width: f64,
-    pub theme: Theme,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Ink {
-    Accent,
-    Text,
-    Muted,
-    Loss,
-    LossTint,
-    Grid,
-    Paper,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Shape {
-    Dot,
-    Ring,
-    Diamond,
-}
-
-/// x from 0 to 1, and an amount of money.
-pub(super) type Point = (f64, f64);
-
-#[derive(Debug, Default)]
-pub(super) struct Plot {
-    pub x_title: String,
-    pub y_title: String,
-    pub x_ticks: Vec<(f64, String)>,
-    /// Above it, caching loses money.
-    pub baseline: [Point; 2],
-    pub loss_label: &'static str,
-    pub lines: Vec<(Vec<Point>, Ink)>,
-    pub arrow: Option<(Point, Point)>,
-    pub markers: Vec<(Point, Shape, Ink)>,
-    /// Most important first. Each goes beside the first of its points that has room.
-    pub labels: Vec<(Vec<Point>, String, Ink)>,
-}
-
 impl Canvas {
-    fn height(self) -> f64 {
-        (self.width * 0.45).clamp(290.0, 350.0).round()
-    }
-
-    fn plot_width(self) -> f64 {
-        self.width - LEFT - 14.0
-    }
-
-    /// Where a pixel lies along the x axis.
-    pub fn fraction_at(self, pixel: f64) -> f64 {
-        ((pixel - LEFT) / self.plot_width()).clamp(0.0, 1.0)
-    }
-
     fn color(self, ink: Ink) -> RGBColor {
         let (light, dark): (u32, u32) = match ink {
             Ink::Accent => (0x0B_7A6B, 0x4F_D1BC),
@@ -91,9 +29,12 @@ impl Canvas {
     }
 }
 
-struct Pen<'a> {
+pub(super) struct Pen<'a> {
     area: DrawingArea<SVGBackend<'a>, Shift>,
     canvas: Canvas,
+    /// The pixel rows of `top_value` and of zero.
+    ceiling: f64,
+    floor: f64,
     top_value: f64,
     /// Boxes that labels must avoid: left, top, right, bottom.
     taken: Vec<[f64; 4]>,
@@ -105,9 +46,25 @@ fn zoomed((x, y): Point) -> (i32, i32) {
 
 // Drawing into a string cannot fail, so the results of `draw` are dropped.
 impl Pen<'_> {
+    pub fn draw(canvas: Canvas, draw: impl FnOnce(&mut Pen)) -> String {
+        let (mut svg, (width, height)) = (String::new(), zoomed((canvas.width, canvas.height)));
+        let area = SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area();
+        draw(&mut Pen { area, canvas, ceiling: 0.0, floor: 0.0, top_value: 1.0, taken: Vec::new() });
+        let size = |zoom| format!("width=\"{}\" height=\"{}\"", width / zoom, height / zoom);
+        // A halo keeps a label legible where it has to cross a line.
+        let RGBColor(red, green, blue) = canvas.color(Ink::Paper);
+        let halo = format!(
+            "<text paint-order=\"stroke\" stroke=\"rgb({red},{green},{blue})\" stroke-width=\"11\" stroke-linejoin=\"round\" "
+        );
+        svg.replacen(&size(1), &size(ZOOM as i32), 1).replace("<text ", &halo)
+    }
+
+    pub fn paper(&self) {
+        _ = self.area.fill(&self.canvas.color(Ink::Paper));
+    }
+
     fn pixel(&self, (x, y): Point) -> Point {
-        let bottom = self.canvas.height() - 42.0;
-        (LEFT + x * self.canvas.plot_width(), bottom - y / self.top_value * (bottom - 26.0))
+        (self.canvas.pixel_at(x), self.floor - y / self.top_value * (self.floor - self.ceiling))
     }
 
     fn stroke(&self, pixels: &[Point], ink: Ink, width: f64) {
@@ -122,10 +79,16 @@ impl Pen<'_> {
         _ = self.area.draw(&Polygon::new(points, self.canvas.color(ink).filled()));
     }
 
-    fn text(&self, text: &str, at: Point, anchor: HPos, ink: Ink) {
+    fn text(&self, text: &str, at: Point, size: f64, anchor: HPos, ink: Ink) {
         // The SVG backend divides font sizes by 1.24.
-        let font = ("sans-serif", FONT * ZOOM * 1.24).into_font().color(&self.canvas.color(ink));
+        let font = ("sans-serif", size * ZOOM * 1.24).into_font().color(&self.canvas.color(ink));
         _ = self.area.draw_text(text, &font.pos(Pos::new(anchor, VPos::Center)), zoomed(at));
+    }
+
+    pub fn lines(&self, lines: &[String], (x, y): Point, size: f64, ink: Ink) {
+        for (index, line) in lines.iter().enumerate() {
+            self.text(line, (x, y + index as f64 * size * 1.45), size, HPos::Left, ink);
+        }
     }
 
     fn line(&mut self, points: &[Point], ink: Ink) {
@@ -177,16 +140,19 @@ impl Pen<'_> {
     }
 
     fn label(&mut self, points: &[Point], text: &str, ink: Ink) {
-        let width = text.chars().count() as f64 * FONT * 0.57;
         let (right, floor) = self.pixel((1.0, 0.0));
+        let lines = text::wrap(text, FONT, ((right - LEFT) * 0.5).max(130.0));
+        let width = lines.iter().map(|line| text::width(line, FONT)).fold(0.0, f64::max);
+        let extra = (lines.len() - 1) as f64 * FONT * 1.45;
         let mut best = (COVERED, [0.0; 4], (0.0, 0.0));
         for dy in [-13.0, 13.0, -26.0, 26.0, -40.0, 40.0, -54.0, 54.0, -68.0] {
             for (x, y) in points.iter().map(|&point| self.pixel(point)) {
                 for left in [x + 6.0, x - 6.0 - width, x - width / 2.0] {
                     let left = left.min(right - width - 4.0).max(LEFT + 3.0);
-                    let area = [left, y + dy - 7.0, left + width, y + dy + 7.0];
+                    let top = y + dy - 7.0 - if dy < 0.0 { extra } else { 0.0 };
+                    let area = [left, top, left + width, top + 14.0 + extra];
                     let clash = self.clash(area);
-                    if area[1] > 18.0 && area[3] < floor && clash < best.0 {
+                    if area[1] > self.ceiling - 8.0 && area[3] < floor && clash < best.0 {
                         best = (clash, area, (x, y));
                     }
                 }
@@ -199,7 +165,7 @@ impl Pen<'_> {
             if (nearest.1 - y).abs() > 12.0 && ink != Ink::Loss {
                 self.stroke(&[(x, y), nearest], ink, 0.5);
             }
-            self.text(text, (left, top + 7.0), HPos::Left, ink);
+            self.lines(&lines, (left, top + 7.0), FONT, ink);
             self.taken.push(area);
         }
     }
@@ -211,71 +177,79 @@ impl Pen<'_> {
         self.taken.iter().filter(overlaps).map(|other| if other[2] > other[0] { COVERED } else { 1 }).sum()
     }
 
-    fn axes(&self, plot: &Plot, step: f64, currency: Currency) {
+    fn axes(&self, plot: &Plot, step: f64) {
         for value in (0..=(self.top_value / step) as u32).map(|tick| f64::from(tick) * step) {
             let (start, end) = (self.pixel((0.0, value)), self.pixel((1.0, value)));
             self.stroke(&[start, end], Ink::Grid, 1.0);
             let scales = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
             let (scale, suffix) = scales.into_iter().find(|&(scale, _)| value >= scale).unwrap_or((1.0, ""));
-            self.text(
-                &format!("{}{}{suffix}", currency.sign(), count(value / scale)),
-                (LEFT - 7.0, start.1),
-                HPos::Right,
-                Ink::Muted,
-            );
+            let (size, unit) = (count(value / scale) + suffix, plot.y_unit);
+            let text = if unit == '%' { format!("{size}%") } else { format!("{unit}{size}") };
+            self.text(&text, (LEFT - 7.0, start.1), FONT, HPos::Right, Ink::Muted);
         }
+        let mut used = f64::MIN;
         for (fraction, text) in &plot.x_ticks {
-            let (x, y) = self.pixel((*fraction, 0.0));
-            self.stroke(&[(x, y), (x, y + 4.0)], Ink::Muted, 1.0);
-            self.text(text, (x, y + 14.0), HPos::Center, Ink::Muted);
+            let ((x, y), half) = (self.pixel((*fraction, 0.0)), text::width(text, FONT) / 2.0);
+            let middle = x.min(self.canvas.width - half);
+            if middle - half > used {
+                self.stroke(&[(x, y), (x, y + 4.0)], Ink::Muted, 1.0);
+                self.text(text, (middle, y + 14.0), FONT, HPos::Center, Ink::Muted);
+                used = middle + half + 5.0;
+            }
         }
-        self.text(&plot.y_title, (2.0, 9.0), HPos::Left, Ink::Muted);
+        self.text(&plot.y_title, (RIGHT, self.ceiling - 17.0), FONT, HPos::Left, Ink::Muted);
         self.text(
             &plot.x_title,
-            (self.pixel((0.5, 0.0)).0, self.canvas.height() - 9.0),
+            (self.pixel((0.5, 0.0)).0, self.floor + 33.0),
+            FONT,
             HPos::Center,
             Ink::Muted,
         );
     }
-}
 
-impl Plot {
-    pub fn svg(&self, canvas: Canvas, currency: Currency) -> String {
-        let highest = self
+    pub fn plot(&mut self, plot: &Plot, top: f64, height: f64) {
+        let points = plot
             .lines
             .iter()
             .flat_map(|(points, _)| points)
-            .chain(self.markers.iter().map(|(point, ..)| point))
+            .chain(plot.markers.iter().map(|marker| &marker.0));
+        let corners = plot.bars.iter().flat_map(|(first, second, _)| [first, second]);
+        let highest = points
+            .chain(corners)
             .map(|point| point.1)
-            .fold(1e-6, f64::max);
-        let magnitude = 10f64.powf((highest / 5.0).log10().floor());
-        let step = [1.0, 2.0, 5.0].into_iter().find(|nice| nice * magnitude * 6.0 >= highest).unwrap_or(10.0)
-            * magnitude;
-        let mut svg = String::new();
-        {
-            let (width, height) = zoomed((canvas.width, canvas.height()));
-            let area = SVGBackend::with_string(&mut svg, (width as u32, height as u32)).into_drawing_area();
-            let mut pen = Pen { area, canvas, top_value: highest * 1.14, taken: Vec::new() };
-            let [left, right] = self.baseline;
-            pen.fill(
-                &[left, right, (1.0, pen.top_value), (0.0, pen.top_value)].map(|point| pen.pixel(point)),
+            .fold(if plot.y_unit == '%' { 100.0 } else { 1e-6 }, f64::max);
+        let most_steps = (height / 48.0).floor().clamp(2.0, 6.0);
+        let magnitude = 10f64.powf((highest / most_steps).log10().floor());
+        let step =
+            [1.0, 2.0, 5.0].into_iter().find(|nice| nice * magnitude * most_steps >= highest).unwrap_or(10.0)
+                * magnitude;
+        (self.ceiling, self.floor, self.top_value) = (top + 26.0, top + height - 42.0, highest * 1.14);
+        if let Some([left, right]) = plot.baseline {
+            self.fill(
+                &[left, right, (1.0, self.top_value), (0.0, self.top_value)].map(|point| self.pixel(point)),
                 Ink::LossTint,
             );
-            pen.axes(self, step, currency);
-            for (points, ink) in &self.lines {
-                pen.line(points, *ink);
-            }
-            if let Some((from, to)) = self.arrow {
-                pen.arrow(from, to);
-            }
-            for &(at, shape, ink) in &self.markers {
-                pen.marker(at, shape, ink);
-            }
-            for (points, text, ink) in &self.labels {
-                pen.label(points, text, *ink);
-            }
-            pen.label(&[(0.6, pen.top_value), (1.0, pen.top_value)], self.loss_label, Ink::Loss);
         }
-        svg
+        self.axes(plot, step);
+        for &(first, second, ink) in &plot.bars {
+            let ((x0, y0), (x1, y1)) = (self.pixel(first), self.pixel(second));
+            self.fill(&[(x0, y0), (x1, y0), (x1, y1), (x0, y1)], ink);
+            self.taken.push([x0, y0.min(y1), x1, y0.max(y1)]);
+        }
+        for (points, ink) in &plot.lines {
+            self.line(points, *ink);
+        }
+        if let Some((from, to)) = plot.arrow {
+            self.arrow(from, to);
+        }
+        for &(at, shape, ink) in &plot.markers {
+            self.marker(at, shape, ink);
+        }
+        for (points, text, ink) in &plot.labels {
+            self.label(points, text, *ink);
+        }
+        if plot.baseline.is_some() {
+            self.label(&[(0.6, self.top_value), (1.0, self.top_value)], &plot.loss_label, Ink::Loss);
+        }
     }
 }

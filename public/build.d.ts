@@ -1,0 +1,3 @@
+// What scripts/package.rs puts before the page's own script.
+declare const BUILD: { single: boolean; files: Record<string, string> };
+declare function wasm_bindgen(options: { module_or_path: ArrayBuffer }): Promise<unknown>;

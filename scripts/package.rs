@@ -1,0 +1,111 @@
+//! Turns Trunk's output into the site and the single file, and holds both to their size limits.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
+use cachecurve::pricing::{newest_table_date, table_dates};
+use sha2::{Digest, Sha256};
+
+type Outcome<T> = Result<T, Box<dyn Error>>;
+
+const MOST_BEFORE_FIRST_CHART: usize = 300_000;
+const MOST_IN_SINGLE_FILE: usize = 2_500_000;
+const PAGE_PROGRAM: &str = "web_bg.wasm";
+/// On the site each gets a name that changes with its content, so that a cached one never meets a newer page.
+const VERSIONED: [&str; 1] = [PAGE_PROGRAM];
+
+fn gzip(bytes: &[u8]) -> Outcome<Vec<u8>> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
+    encoder.write_all(bytes)?;
+    Ok(encoder.finish()?)
+}
+
+fn brotli_size(bytes: &[u8]) -> Outcome<usize> {
+    let mut encoder = brotli::CompressorWriter::new(Vec::new(), 4096, 11, 22);
+    encoder.write_all(bytes)?;
+    Ok(encoder.into_inner().len())
+}
+
+/// `packed` holds the single file's contents, and is empty on the site.
+fn html(template: &str, script: &str, packed: &str) -> Outcome<String> {
+    let hash = BASE64_STANDARD.encode(Sha256::digest(script));
+    let connections = if packed.is_empty() { "connect-src 'self'; " } else { "" };
+    let icon = BASE64_STANDARD.encode(fs::read("public/icon.svg")?);
+    let head = format!(
+        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; script-src 'sha256-{hash}' 'wasm-unsafe-eval'; \
+         {connections}worker-src blob:; style-src 'unsafe-inline'; img-src data: blob:; base-uri 'none'; form-action 'none'\" />\n\
+         <link rel=\"icon\" href=\"data:image/svg+xml;base64,{icon}\" />"
+    );
+    Ok(template
+        .replace("<!--policy-->", &head)
+        .replace("<!--program-->", &format!("{packed}<script>{script}</script>")))
+}
+
+fn check(what: &str, size: usize, most: usize) -> Outcome<()> {
+    println!("{what}: {size} bytes, of at most {most}");
+    if size > most { Err(format!("{what} is too large").into()) } else { Ok(()) }
+}
+
+fn take(path: &Path) -> Outcome<Vec<u8>> {
+    let bytes = fs::read(path)?;
+    fs::remove_file(path)?;
+    Ok(bytes)
+}
+
+fn main() -> Outcome<()> {
+    let folder = PathBuf::from(env::var("TRUNK_STAGING_DIR")?);
+    let table = |date| format!("pricing-data/{date}.json");
+    let template = fs::read_to_string(folder.join("index.html"))?;
+    let program = String::from_utf8(take(&folder.join("web.js"))?)? + &fs::read_to_string("public/boot.js")?;
+    // HTML reads any line end as a line feed, and the policy's hash is of what it reads.
+    let script = |build: serde_json::Value| format!("const BUILD = {build};\n{program}").replace('\r', "");
+
+    let mut packed = Vec::new();
+    for path in VERSIONED.map(String::from).into_iter().chain(table_dates().map(table)) {
+        let text = BASE64_STANDARD.encode(gzip(&fs::read(folder.join(&path))?)?);
+        writeln!(packed, "<script type=\"text/plain\" id=\"{path}\">{text}</script>")?;
+    }
+    writeln!(
+        packed,
+        "<!--\n{}\n{}-->",
+        fs::read_to_string("LICENSE")?,
+        fs::read_to_string("pricing-data/NOTICE.md")?.replace("--", "- -")
+    )?;
+    let single = html(
+        &template,
+        &script(serde_json::json!({ "single": true, "files": {} })),
+        &String::from_utf8(packed)?,
+    )?;
+    fs::write(folder.join("cachecurve.html"), &single)?;
+
+    let mut files = BTreeMap::new();
+    for path in VERSIONED {
+        let bytes = take(&folder.join(path))?;
+        let name = path.replacen(
+            '.',
+            &format!("-{}.", BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(&bytes)[..9])),
+            1,
+        );
+        fs::write(folder.join(&name), bytes)?;
+        files.insert(path, name);
+    }
+    fs::write(
+        folder.join("index.html"),
+        html(&template, &script(serde_json::json!({ "single": false, "files": files })), "")?,
+    )?;
+
+    // Only a release build is optimised for size.
+    if env::var("TRUNK_PROFILE")? == "release" {
+        let mut first_chart = 0;
+        for path in ["index.html", &files[PAGE_PROGRAM], &table(newest_table_date())] {
+            first_chart += brotli_size(&fs::read(folder.join(path))?)?;
+        }
+        check("The site before its first chart, with brotli", first_chart, MOST_BEFORE_FIRST_CHART)?;
+        check("cachecurve.html", single.len(), MOST_IN_SINGLE_FILE)?;
+    }
+    Ok(())
+}

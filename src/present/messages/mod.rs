@@ -1,0 +1,94 @@
+//! Every word that a user reads, as "English" / "Chinese".
+//! A message is a typed function, so a missing translation or a dropped argument does not compile.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
+pub enum Lang {
+    #[default]
+    English,
+    Chinese,
+}
+
+macro_rules! labels {
+    ($($name:ident: $english:literal / $chinese:literal,)*) => {
+        impl super::Lang {
+            $(pub fn $name(self) -> &'static str {
+                match self { Self::English => $english, Self::Chinese => $chinese }
+            })*
+        }
+    };
+}
+
+macro_rules! sentences {
+    ($($name:ident($($argument:ident),*): $english:literal / $chinese:literal,)*) => {
+        impl super::Lang {
+            $(pub fn $name(self, $($argument: &str),*) -> String {
+                match self {
+                    Self::English => format!($english, $($argument = $argument),*),
+                    Self::Chinese => super::spaced(&format!($chinese, $($argument = super::Marked($argument)),*)),
+                }
+            })*
+        }
+    };
+}
+
+mod command;
+mod forecast;
+mod form;
+mod sharing;
+
+const MARK: char = '\0';
+
+/// An argument with its two ends marked.
+struct Marked<'a>(&'a str);
+
+impl std::fmt::Display for Marked<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{MARK}{}{MARK}", self.0)
+    }
+}
+
+/// Chinese sets digits and Latin letters off with a space, and an argument can begin or end with either.
+fn spaced(text: &str) -> String {
+    let meet = |a: char, b: char| ('一'..='鿿').contains(&a) && b.is_ascii_alphanumeric();
+    let mut result = String::new();
+    for part in text.split(MARK) {
+        if result.chars().next_back().zip(part.chars().next()).is_some_and(|(a, b)| meet(a, b) || meet(b, a))
+        {
+            result.push(' ');
+        }
+        result.push_str(part);
+    }
+    result
+}
+
+impl Lang {
+    pub const NAMES: [(&str, Self); 2] = [("en", Self::English), ("zh", Self::Chinese)];
+
+    /// From a browser's or a shell's locale, such as `zh-CN` or `zh_CN.UTF-8`.
+    pub fn of_locale(locale: &str) -> Self {
+        if crate::units::plain(locale).split(['-', '_', '.']).next() == Some("zh") {
+            Self::Chinese
+        } else {
+            Self::English
+        }
+    }
+
+    /// For HTML's `lang`.
+    pub fn tag(self) -> &'static str {
+        match self {
+            Self::English => "en",
+            Self::Chinese => "zh-CN",
+        }
+    }
+
+    /// Sentences as one paragraph.
+    pub fn paragraph(self, sentences: impl IntoIterator<Item = String>) -> String {
+        sentences.into_iter().collect::<Vec<_>>().join(if self == Self::English { " " } else { "" })
+    }
+
+    pub fn series(self, items: &[String]) -> String {
+        items.join(if self == Self::English { "; " } else { "；" })
+    }
+}

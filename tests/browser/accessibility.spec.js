@@ -1,0 +1,59 @@
+import axe from "axe-core";
+import { RARE_CALLS, button, expect, test, verdict } from "./fixtures.js";
+
+async function expectNoViolations(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run());
+  expect(violations.map(({ id, nodes }) => `${id}: ${nodes.map((node) => node.html.slice(0, 120))}`)).toEqual([]);
+}
+
+async function openEveryFold(page) {
+  while (await page.locator("details:not([open])").count()) await page.locator("details:not([open]) > summary").first().click();
+}
+
+for (const theme of ["light", "dark"]) {
+  test(`the planner, its dialogs and the card pass axe: ${theme}`, async ({ page }) => {
+    test.slow();
+    await page.goto(`./#model=deepseek/deepseek-v4-pro&pin.rate=1/h&title=Bot&wrong=1&theme=${theme}`);
+    await expect(verdict(page)).toBeVisible();
+    await openEveryFold(page);
+    await page.getByRole("textbox", { name: "Search models" }).fill("claude");
+    await page.locator("#prefix").fill("many");
+    await page.locator("#model").click();
+    await expectNoViolations(page);
+    await page.keyboard.press("Escape");
+    for (const name of ["Embed", "Export"]) {
+      await button(page, name).click();
+      await expect(page.locator("dialog :is(svg, img)")).toBeVisible();
+      await expectNoViolations(page);
+      await page.keyboard.press("Escape");
+    }
+    await page.goto(`./#${RARE_CALLS}&embed=1&lang=zh&theme=${theme}`);
+    await expect(page.locator(".embed svg")).toBeVisible();
+    await expectNoViolations(page);
+  });
+}
+
+test("the keyboard alone changes an input, reads a chart's table and exports", async ({ page }) => {
+  await page.goto(`./#${RARE_CALLS}`);
+  await expect(verdict(page)).toBeVisible();
+  const tabTo = async (target) => {
+    for (let presses = 0; presses < 80 && !(await target.evaluate((element) => element === document.activeElement)); presses++) {
+      await page.keyboard.press("Tab");
+    }
+    await expect(target).toBeFocused();
+  };
+  await tabTo(button(page, "Export"));
+  await page.keyboard.press("Enter");
+  await tabTo(page.getByRole("link", { name: "Download SVG" }));
+  await page.keyboard.press("Escape");
+  await expect(button(page, "Export")).toBeFocused();
+  await tabTo(page.locator("#prefix"));
+  await page.keyboard.press("ControlOrMeta+A");
+  await page.keyboard.type("16k");
+  await expect(page.getByRole("status")).toContainText("instead of $24.05");
+  await tabTo(page.getByText("Data table"));
+  await page.keyboard.press("Enter");
+  // 720 × 16,000 tokens at $2, $2.50 and $4 per million.
+  await expect(page.locator("figure tbody tr").first()).toHaveText("00%$23.04$28.80$46.08");
+});

@@ -1,0 +1,23 @@
+// Playwright drives only its own build of Firefox, so this goes through WebDriver BiDi.
+import puppeteer from "puppeteer-core";
+import { RARE_CALLS, SINGLE_FILE, SITE, expect, test } from "./fixtures.js";
+
+test("Firefox runs the site, the single file and a sandboxed card", async ({ wiki }) => {
+  test.slow();
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX });
+  try {
+    const page = await browser.newPage();
+    const card = wiki(`<iframe sandbox="allow-scripts" width="640" height="420" src="${SITE}cachecurve.html#${RARE_CALLS}&embed=1"></iframe>`);
+    for (const address of [`${SITE}#${RARE_CALLS}`, `${SINGLE_FILE}#${RARE_CALLS}`, card]) {
+      await page.goto(address);
+      const frame = page.frames().at(-1);
+      const text = (selector) => frame.evaluate((selector) => document.querySelector(selector)?.textContent ?? "", selector);
+      await expect.poll(() => text("#verdict"), { timeout: 20_000 }).toContain("instead of $12.53");
+      await frame.evaluate(() => Object.assign(document.querySelector("#prefix"), { value: "16k" }).dispatchEvent(new Event("input")));
+      await expect.poll(() => text("#verdict")).toContain("instead of $24.05");
+      expect(await text("svg")).toContain("loses money");
+    }
+  } finally {
+    await browser.close();
+  }
+});
