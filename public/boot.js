@@ -9,7 +9,7 @@ const cachecurve = (() => {
       const bytes = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
       return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")));
     }
-    const response = await fetch(BUILD.files[path] ?? path);
+    const response = await fetch(BUILD.files[path]);
     if (!response.ok) throw new Error(`HTTP ${response.status}`);
     return response;
   }
@@ -18,10 +18,7 @@ const cachecurve = (() => {
   const reason = (error) => (error instanceof Error ? error.message : String(error));
 
   /** @param {string} path */
-  const readBytes = async (path) => (await open(path)).arrayBuffer();
-
-  /** @param {string} path */
-  const readText = (path) => open(path).then((response) => response.text()).catch((error) => Promise.reject(reason(error)));
+  const readBytes = (path) => open(path).then((response) => response.arrayBuffer()).catch((error) => Promise.reject(reason(error)));
 
   /** @param {string} page */
   const singleFile = (page) => (BUILD.single ? page : new URL("cachecurve.html", page).href);
@@ -39,7 +36,7 @@ const cachecurve = (() => {
     }
   }
 
-  return { start, readText, singleFile };
+  return { start, reason, readBytes, singleFile };
 })();
 
 cachecurve.start();

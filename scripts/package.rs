@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
-use cachecurve::pricing::{newest_table_date, table_dates};
+use cachecurve::pricing::{Table, newest_table_date, table_dates};
 use sha2::{Digest, Sha256};
 
 type Outcome<T> = Result<T, Box<dyn Error>>;
@@ -15,8 +15,6 @@ type Outcome<T> = Result<T, Box<dyn Error>>;
 const MOST_BEFORE_FIRST_CHART: usize = 300_000;
 const MOST_IN_SINGLE_FILE: usize = 2_500_000;
 const PAGE_PROGRAM: &str = "web_bg.wasm";
-/// On the site each gets a name that changes with its content, so that a cached one never meets a newer page.
-const VERSIONED: [&str; 1] = [PAGE_PROGRAM];
 
 fn gzip(bytes: &[u8]) -> Outcome<Vec<u8>> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::best());
@@ -56,52 +54,57 @@ fn take(path: &Path) -> Outcome<Vec<u8>> {
     Ok(bytes)
 }
 
+/// What the page loads as it needs it, by the names that it asks for.
+fn assets(folder: &Path) -> Outcome<BTreeMap<String, Vec<u8>>> {
+    let worker = [take(&folder.join("worker.js"))?, fs::read("public/worker/worker.js")?].concat();
+    let mut assets = BTreeMap::from([("worker.js".into(), worker)]);
+    for program in [PAGE_PROGRAM, "worker_bg.wasm"] {
+        assets.insert(program.into(), take(&folder.join(program))?);
+    }
+    for date in table_dates() {
+        let table = Table::parse(&fs::read_to_string(format!("pricing-data/{date}.json"))?)?;
+        assets.insert(format!("{date}.table"), table.packed()?);
+    }
+    Ok(assets)
+}
+
 fn main() -> Outcome<()> {
     let folder = PathBuf::from(env::var("TRUNK_STAGING_DIR")?);
-    let table = |date| format!("pricing-data/{date}.json");
     let template = fs::read_to_string(folder.join("index.html"))?;
-    let program = String::from_utf8(take(&folder.join("web.js"))?)? + &fs::read_to_string("public/boot.js")?;
+    let program =
+        [take(&folder.join("web.js"))?, fs::read("public/logs.js")?, fs::read("public/boot.js")?].concat();
     // HTML reads any line end as a line feed, and the policy's hash is of what it reads.
-    let script = |build: serde_json::Value| format!("const BUILD = {build};\n{program}").replace('\r', "");
+    let program = String::from_utf8(program)?.replace('\r', "");
+    let script = |single: bool, files: &BTreeMap<String, String>| {
+        format!("const BUILD = {};\n{program}", serde_json::json!({ "single": single, "files": files }))
+    };
 
-    let mut packed = Vec::new();
-    for path in VERSIONED.map(String::from).into_iter().chain(table_dates().map(table)) {
-        let text = BASE64_STANDARD.encode(gzip(&fs::read(folder.join(&path))?)?);
-        writeln!(packed, "<script type=\"text/plain\" id=\"{path}\">{text}</script>")?;
-    }
-    writeln!(
-        packed,
-        "<!--\n{}\n{}-->",
-        fs::read_to_string("LICENSE")?,
-        fs::read_to_string("pricing-data/NOTICE.md")?.replace("--", "- -")
-    )?;
-    let single = html(
-        &template,
-        &script(serde_json::json!({ "single": true, "files": {} })),
-        &String::from_utf8(packed)?,
-    )?;
-    fs::write(folder.join("cachecurve.html"), &single)?;
-
-    let mut files = BTreeMap::new();
-    for path in VERSIONED {
-        let bytes = take(&folder.join(path))?;
-        let name = path.replacen(
+    let (mut packed, mut files) = (Vec::new(), BTreeMap::new());
+    for (name, bytes) in assets(&folder)? {
+        writeln!(
+            packed,
+            "<script type=\"text/plain\" id=\"{name}\">{}</script>",
+            BASE64_STANDARD.encode(gzip(&bytes)?)
+        )?;
+        // A name that changes with the content keeps a cached file from meeting a newer page.
+        let file = name.replacen(
             '.',
             &format!("-{}.", BASE64_URL_SAFE_NO_PAD.encode(&Sha256::digest(&bytes)[..9])),
             1,
         );
-        fs::write(folder.join(&name), bytes)?;
-        files.insert(path, name);
+        fs::write(folder.join(&file), bytes)?;
+        files.insert(name, file);
     }
-    fs::write(
-        folder.join("index.html"),
-        html(&template, &script(serde_json::json!({ "single": false, "files": files })), "")?,
-    )?;
+    let notices = fs::read_to_string("LICENSE")? + "\n" + &fs::read_to_string("pricing-data/NOTICE.md")?;
+    writeln!(packed, "<!--\n{}-->", notices.replace("--", "- -"))?;
+    let single = html(&template, &script(true, &BTreeMap::new()), &String::from_utf8(packed)?)?;
+    fs::write(folder.join("cachecurve.html"), &single)?;
+    fs::write(folder.join("index.html"), html(&template, &script(false, &files), "")?)?;
 
     // Only a release build is optimised for size.
     if env::var("TRUNK_PROFILE")? == "release" {
         let mut first_chart = 0;
-        for path in ["index.html", &files[PAGE_PROGRAM], &table(newest_table_date())] {
+        for path in ["index.html", &files[PAGE_PROGRAM], &files[&format!("{}.table", newest_table_date())]] {
             first_chart += brotli_size(&fs::read(folder.join(path))?)?;
         }
         check("The site before its first chart, with brotli", first_chart, MOST_BEFORE_FIRST_CHART)?;

@@ -7,9 +7,13 @@
 //! - [`pricing`]: versioned price tables, each provider's cache rules, and the one pricing function.
 //! - [`cache`]: caching policies, and the one request-by-request simulator.
 //! - [`plan`]: a scenario's link, forecast and advice.
+//! - [`logs`]: usage logs of every format, as records.
+//! - [`audit`]: what those records cost, and why they missed.
 //! - [`present`]: reports as words, tables and charts.
 
+pub mod audit;
 pub mod cache;
+pub mod logs;
 pub mod plan;
 pub mod present;
 pub mod pricing;

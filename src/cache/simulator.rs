@@ -2,7 +2,7 @@
 
 use super::{Cache, INSTANT, Policy, SizeLimits, Tokens, steps_before};
 
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Request {
     /// When it starts, in seconds. TTLs run from there.
     pub at: f64,

@@ -71,6 +71,9 @@ impl Lang {
         };
         let headers =
             [self.model_id(), self.total(), self.without_cache(), self.against_off(), self.policy()];
-        Grid::new(self.compare_models(), &headers, comparison.models.iter().map(row).collect())
+        Grid {
+            ends_in_words: true,
+            ..Grid::new(self.compare_models(), &headers, comparison.models.iter().map(row).collect())
+        }
     }
 }

@@ -31,7 +31,12 @@ pub(super) fn signed_money(amount: Money, currency: Currency) -> String {
 /// A unit price, to the cent, or with every digit that it has up to six places.
 pub(super) fn price(amount: Money, currency: Currency) -> String {
     let exact = amount.rounded(6).normalize();
-    format!("{}{}", currency.sign(), grouped(exact, exact.scale().max(2)))
+    format!(
+        "{}{}{}",
+        if exact < Decimal::ZERO { "−" } else { "" },
+        currency.sign(),
+        grouped(exact, exact.scale().max(2))
+    )
 }
 
 /// Whole from 100 up, and three significant digits below.
@@ -49,6 +54,16 @@ pub(super) fn change(from: Money, to: Money) -> Option<String> {
     let share = (to - from).share_of(from)?;
     let places = u32::from(share.abs() < 0.1 || (-1.0..-0.99).contains(&share));
     Some(format!("{}{}%", if share < 0.0 { "−" } else { "+" }, grouped(decimal_of(share * 100.0), places)))
+}
+
+/// Seconds in the largest unit of which there are at least two, or exactly one.
+pub(super) fn span(seconds: f64) -> String {
+    let units = [(86_400.0, "d"), (3600.0, "h"), (60.0, "m")];
+    let (size, unit) = units
+        .into_iter()
+        .find(|&(size, _)| seconds >= 2.0 * size || (seconds - size).abs() < 1e-3)
+        .unwrap_or((1.0, "s"));
+    format!("{}{unit}", grouped(decimal_of(seconds / size), 1).trim_end_matches(".0"))
 }
 
 pub(super) fn or_unknown(text: Option<String>) -> String {

@@ -6,7 +6,7 @@ use crate::pricing::Table;
 use crate::units::{Day, plain};
 
 const LONGEST_TITLE: usize = 200;
-const VIEWS: [(&str, View); 1] = [("plan", View::Plan)];
+
 const SWITCH: [(&str, bool); 2] = [("1", true), ("0", false)];
 
 const THEMES: [(&str, Theme); 2] = [("light", Theme::Light), ("dark", Theme::Dark)];
@@ -15,6 +15,11 @@ const THEMES: [(&str, Theme); 2] = [("light", Theme::Light), ("dark", Theme::Dar
 pub enum View {
     #[default]
     Plan,
+    Audit,
+}
+
+impl View {
+    pub const NAMES: [(&str, Self); 2] = [("plan", Self::Plan), ("audit", Self::Audit)];
 }
 
 /// The keys that change no number. `None` follows the reader's browser or shell.
@@ -48,7 +53,7 @@ impl Look {
         let mut reader = Reader { pairs, problems: Vec::new() };
         let look = Self {
             title: reader.take(Key::Title, title).unwrap_or_default(),
-            view: reader.choice(Key::View, &VIEWS).unwrap_or_default(),
+            view: reader.choice(Key::View, &View::NAMES).unwrap_or_default(),
             embed: reader.choice(Key::Embed, &SWITCH).unwrap_or_default(),
             lang: reader.take(Key::Lang, lang),
             theme: reader.choice(Key::Theme, &THEMES),
@@ -76,7 +81,7 @@ impl Look {
         }
         let values = [
             (Key::Title, self.title.as_str()),
-            (Key::View, name(&VIEWS[1..], Some(self.view))),
+            (Key::View, name(&View::NAMES[1..], Some(self.view))),
             (Key::Embed, name(&SWITCH[..1], Some(self.embed))),
             (Key::Lang, name(&Lang::NAMES, self.lang)),
             (Key::Theme, name(&THEMES, self.theme)),

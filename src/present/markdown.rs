@@ -45,7 +45,9 @@ fn table(grid: &Grid) -> String {
         };
         format!("| {} |", cells.iter().map(cell).collect::<Vec<_>>().join(" | "))
     };
-    let rule = format!("|---|{}", "--:|".repeat(grid.headers.len().saturating_sub(1)));
+    let is_words = |column: usize| column == 0 || (grid.ends_in_words && column + 1 == grid.headers.len());
+    let rule = (0..grid.headers.len())
+        .fold(String::from("|"), |rule, column| rule + if is_words(column) { "---|" } else { "--:|" });
     let rows = grid
         .rows
         .iter()
@@ -65,7 +67,8 @@ pub fn markdown(blocks: &[Block]) -> String {
         Block::Table(grid) => table(grid),
         Block::Code(text) => text.lines().map(|line| format!("    {line}")).collect::<Vec<_>>().join("\n"),
         Block::Link { text, url } => format!("[{}]({})", escaped(text), inert_url(url)),
-        Block::Chart(chart) => table(&chart.data),
+        _ => String::new(),
     };
-    blocks.iter().map(block).collect::<Vec<_>>().join("\n\n") + "\n"
+    blocks.iter().flat_map(Block::flattened).map(|plain| block(&plain)).collect::<Vec<_>>().join("\n\n")
+        + "\n"
 }

@@ -1,6 +1,7 @@
 //! Reports as words, tables and charts. The page, the terminal and the exports render the same blocks.
 
 mod advice;
+mod audit;
 mod blocks;
 mod charts;
 mod drawing;
@@ -19,7 +20,8 @@ mod spreadsheet;
 mod summary;
 mod working;
 
-pub use blocks::{Block, Grid};
+pub use audit::{Findings, Query, Screens, prefill_answer};
+pub use blocks::{Block, Control, Grid, Input};
 pub use charts::PlanChart;
 pub use drawing::{Canvas, Chart, Theme};
 pub use embed::Embed;

@@ -39,7 +39,7 @@ impl Lang {
             [Some(date), hours, length].into_iter().flatten().collect::<Vec<String>>().join(", ")
         };
         let headers = [self.per_million().into()].into_iter().chain(all.iter().map(heading)).collect();
-        Grid { title: self.prices().into(), headers, rows, highlighted: None }
+        Grid { title: self.prices().into(), headers, rows, ..Grid::default() }
     }
 
     /// `None` for custom prices.

@@ -18,9 +18,9 @@ fn figure(cell: &str) -> Option<(String, Option<Currency>)> {
 }
 
 fn inert(text: &str) -> String {
-    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
-        || text.starts_with(['\t', '\r']);
-    if is_formula { format!("'{text}") } else { text.into() }
+    let is_formula = text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    let text = text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}");
+    if is_formula { format!("'{text}") } else { text }
 }
 
 impl Grid {

@@ -210,6 +210,7 @@ impl Lang {
             headers: headers.map(String::from).into(),
             rows: forecast.policies.iter().map(row).collect(),
             highlighted: forecast.policies.iter().position(|policy| policy.id == forecast.recommended),
+            ..Grid::default()
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod bill;
 mod catalog;
+mod names;
 mod offer;
 mod rules;
 mod table;

@@ -21,7 +21,7 @@ pub enum OfferError {
 }
 
 /// A stretch of time with one set of prices: a dated list, at peak hours or off them.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub struct Period {
     pub from: Option<Day>,
     pub peak: bool,

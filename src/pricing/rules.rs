@@ -138,7 +138,7 @@ pub enum Caveat {
     ChainedHistory,
 }
 
-#[derive(Debug, Clone, PartialEq, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct PeakCalendar {
     pub source: String,
     /// Pairs of whole hours: from, until.

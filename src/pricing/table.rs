@@ -20,7 +20,7 @@ pub enum TableError {
     Incomplete(String),
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Table {
     format: u32,
     pub date: Day,
@@ -39,7 +39,7 @@ pub struct ExchangeRate {
     pub source: String,
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Provider {
     pub id: String,
     pub name: String,
@@ -127,20 +127,35 @@ pub struct CachePrice {
 
 impl Table {
     pub fn parse(json: &str) -> Result<Self, TableError> {
-        let table: Self =
-            serde_json::from_str(json).map_err(|error| TableError::Malformed(error.to_string()))?;
-        if table.format > FORMAT {
-            return Err(TableError::NewerFormat(table.format));
+        serde_json::from_str::<Self>(json)
+            .map_err(|error| TableError::Malformed(error.to_string()))?
+            .checked()
+    }
+
+    /// For the page, which is 18 KB smaller without a JSON parser. Only the same build can unpack it.
+    pub fn packed(&self) -> Result<Vec<u8>, TableError> {
+        postcard::to_allocvec(self).map_err(|error| TableError::Malformed(error.to_string()))
+    }
+
+    pub fn unpack(bytes: &[u8]) -> Result<Self, TableError> {
+        postcard::from_bytes::<Self>(bytes)
+            .map_err(|error| TableError::Malformed(error.to_string()))?
+            .checked()
+    }
+
+    fn checked(self) -> Result<Self, TableError> {
+        if self.format > FORMAT {
+            return Err(TableError::NewerFormat(self.format));
         }
-        let incomplete = table.models.iter().find(|model| {
-            !table.rules.contains_key(&model.rules)
-                || model.calendar.as_ref().is_some_and(|name| !table.calendars.contains_key(name))
+        let incomplete = self.models.iter().find(|model| {
+            !self.rules.contains_key(&model.rules)
+                || model.calendar.as_ref().is_some_and(|name| !self.calendars.contains_key(name))
                 || model.rows(STANDARD, GLOBAL).next().is_none()
         });
         match incomplete {
             Some(model) => Err(TableError::Incomplete(model.id.clone())),
-            None if table.models.is_empty() => Err(TableError::Malformed("no models".into())),
-            None => Ok(table),
+            None if self.models.is_empty() => Err(TableError::Malformed("no models".into())),
+            None => Ok(self),
         }
     }
 

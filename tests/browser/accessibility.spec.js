@@ -34,6 +34,23 @@ for (const theme of ["light", "dark"]) {
   });
 }
 
+for (const theme of ["light", "dark"]) {
+  test(`every screen of the audit passes axe: ${theme}`, async ({ page }) => {
+    test.slow();
+    await page.goto(`./#view=audit&theme=${theme}`);
+    await expect(button(page, "Try a sample")).toBeVisible();
+    await expectNoViolations(page);
+    await button(page, "Try a sample").click();
+    const tabs = page.getByRole("group", { name: "Parts of the audit" }).getByRole("button");
+    await expect(tabs.first()).toBeVisible();
+    for (const tab of await tabs.all()) {
+      await tab.click();
+      await expect(tab).toHaveAttribute("aria-pressed", "true");
+      await expectNoViolations(page);
+    }
+  });
+}
+
 test("the keyboard alone changes an input, reads a chart's table and exports", async ({ page }) => {
   await page.goto(`./#${RARE_CALLS}`);
   await expect(verdict(page)).toBeVisible();

@@ -17,6 +17,9 @@ test("Firefox runs the site, the single file and a sandboxed card", async ({ wik
       await expect.poll(() => text("#verdict")).toContain("instead of $24.05");
       expect(await text("svg")).toContain("loses money");
     }
+      await page.goto(`${SINGLE_FILE}#view=audit`);
+    await (await page.waitForSelector("input[type=file]")).uploadFile(new URL("../cases/session.jsonl", import.meta.url).pathname);
+    await expect.poll(() => page.evaluate(() => document.querySelector("#answer h2")?.textContent), { timeout: 20_000 }).toContain("$0.17 instead of $0.20");
   } finally {
     await browser.close();
   }

@@ -1,17 +1,9 @@
-use std::process::Command;
-
 use serde_json::Value;
 
 const RARE_CALLS: &str = "model=anthropic/claude-sonnet-5-6&prefix=8000&fresh=200&output=100&rate=1/h&arrivals=even&ttl=5m&days=30";
 
 fn run(arguments: &[&str]) -> (i32, String, String) {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_cachecurve")).args(arguments).env("LC_ALL", "C").output().unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
+    crate::run_on(&[], arguments)
 }
 
 #[test]

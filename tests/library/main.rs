@@ -6,16 +6,23 @@
 )]
 
 mod advice;
+mod audit;
+mod causes;
 mod cli;
 mod figures;
+mod files;
+mod formats;
 mod laws;
 mod links;
+mod real_data;
 mod recorded;
 mod sharing;
 mod simulation;
 mod tables;
 mod traffic;
 
+use cachecurve::audit::{Audit, Filter, Settings};
+use cachecurve::logs::Log;
 use cachecurve::plan::{Forecast, Pairs, Planner, Problem, Scenario};
 use cachecurve::present::{Link, Report};
 use cachecurve::pricing::{Table, built_in_table};
@@ -56,6 +63,45 @@ fn with_report<T>(text: &str, look: impl FnOnce(&Report) -> T) -> T {
 
 fn forecast(link: &str) -> Forecast {
     with_planner(link, |planner| planner.forecast())
+}
+
+fn audit_of(files: &[(&str, &[u8])]) -> Audit<'static> {
+    let mut log = Log::default();
+    for (number, (path, mut bytes)) in (0..).zip(files.iter().copied()) {
+        log.read(number, path, &mut bytes, &[]);
+    }
+    Audit::new(log.finished(), read("").1, &Settings::default(), &|_| 0)
+}
+
+/// The JSON report on one file.
+fn report_of(log: impl AsRef<[u8]>) -> serde_json::Value {
+    serde_json::to_value(audit_of(&[("log", log.as_ref())]).report(&Filter::default(), &[], None)).unwrap()
+}
+
+fn lines(records: &[serde_json::Value]) -> String {
+    records.iter().map(|record| record.to_string() + "\n").collect()
+}
+
+/// Runs the command line in a fresh folder that holds these files. Gives its exit code, stdout and stderr.
+fn run_on(files: &[(&str, &str)], arguments: &[&str]) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, text) in files {
+        std::fs::create_dir_all(folder.path().join(name).parent().unwrap()).unwrap();
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_cachecurve"));
+    let output = command.args(arguments).current_dir(&folder).env("LC_ALL", "C").output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+fn json_on(files: &[(&str, &str)], arguments: &[&str]) -> serde_json::Value {
+    let (code, text, error) = run_on(files, &[arguments, &["--json"]].concat());
+    assert_eq!(code, 0, "{error}");
+    serde_json::from_str(&text).unwrap()
 }
 
 fn money(text: &str) -> Money {

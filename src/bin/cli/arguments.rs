@@ -8,6 +8,7 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 const EXAMPLES: &str = "  cachecurve plan 'model=anthropic/claude-sonnet-5-6&prefix=8k&rate=6/h'
   cachecurve export memo.md 'prefix=8k&rate=6/h&title=Support+bot' > memo.md
+  cachecurve audit ~/.claude/projects --by project
   cachecurve prices sonnet";
 
 pub fn shell_lang() -> Lang {
@@ -16,14 +17,14 @@ pub fn shell_lang() -> Lang {
 }
 
 /// The language of the help, which is needed before the arguments are parsed.
-fn words() -> Lang {
+pub fn words() -> Lang {
     let line =
         env::args_os().map(|argument| argument.to_string_lossy().into_owned()).collect::<Vec<_>>().join("=");
     line.split_once("=--lang=")
         .map_or_else(shell_lang, |(_, rest)| Lang::of_locale(rest.split('=').next().unwrap_or_default()))
 }
 
-fn one_of<T: Copy + Send + Sync + 'static>(
+pub fn one_of<T: Copy + Send + Sync + 'static>(
     options: &'static [(&str, T)],
 ) -> impl TypedValueParser<Value = T> {
     let value = |name: String| options.iter().find(|option| option.0 == name).unwrap_or(&options[0]).1;
@@ -62,6 +63,8 @@ pub enum Command {
         #[arg(help = words().help_link())]
         link: String,
     },
+    #[command(about = words().help_audit())]
+    Audit(Box<crate::audit::AuditOptions>),
     #[command(about = words().help_prices())]
     Prices {
         #[arg(help = words().help_search())]

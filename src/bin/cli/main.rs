@@ -1,6 +1,9 @@
 //! The `cachecurve` command.
 
 mod arguments;
+mod audit;
+mod files;
+mod logs;
 mod output;
 mod plan;
 
@@ -13,22 +16,31 @@ use output::Style;
 /// One line for each thing that is wrong with the input.
 type Refusal = Vec<String>;
 
-fn main() -> ExitCode {
-    let Arguments { command, json, lang } = arguments::parse();
-    let style = Style { json, lang };
-    let result = match command {
+struct Printed {
+    text: String,
+    /// A check that the user asked for.
+    has_failed: bool,
+}
+
+fn run(command: Command, style: Style) -> Result<Printed, Refusal> {
+    let text = match command {
+        Command::Audit(options) => return audit::audit(*options, style),
         Command::Plan { link, working } => plan::plan(&link, working, style),
         Command::Compare { link } => plan::compare(&link, style),
         Command::Export { file, link } => plan::export(&link, file, style),
         Command::Prices { search, table } => plan::prices(&search.join(" "), table, style),
     };
-    let refusal = match result.map(|text| writeln!(io::stdout(), "{}", text.trim_end_matches('\n'))) {
-        Ok(Err(error)) if error.kind() != io::ErrorKind::BrokenPipe => vec![error.to_string()],
-        Ok(_) => return ExitCode::SUCCESS,
-        Err(refusal) => refusal,
+    Ok(Printed { text: text?, has_failed: false })
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, json, lang } = arguments::parse();
+    let print = |printed: Printed| match writeln!(io::stdout(), "{}", printed.text.trim_end_matches('\n')) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(vec![error.to_string()]),
+        _ => Ok(ExitCode::from(u8::from(printed.has_failed))),
     };
-    for line in refusal {
-        eprintln!("cachecurve: {line}");
-    }
-    ExitCode::from(2)
+    run(command, Style { json, lang }).and_then(print).unwrap_or_else(|refusal| {
+        output::notes(&refusal);
+        ExitCode::from(2)
+    })
 }

@@ -24,10 +24,21 @@ pub fn inert(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
 }
 
+pub fn notes(lines: &[String]) {
+    for line in lines {
+        eprintln!("cachecurve: {}", inert(line));
+    }
+}
+
 fn grid(grid: &Grid) -> String {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(&grid.headers).add_rows(&grid.rows);
-    table.column_iter_mut().skip(1).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    let figures = grid.headers.len().saturating_sub(1 + usize::from(grid.ends_in_words));
+    table
+        .column_iter_mut()
+        .skip(1)
+        .take(figures)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     table.trim_fmt()
 }
 
@@ -38,7 +49,7 @@ pub fn text(blocks: &[Block]) -> String {
         Block::List(lines) => format!("- {}\n\n", lines.join("\n- ")),
         Block::Table(table) => grid(table) + "\n\n",
         Block::Link { text, url } => format!("{text} {url}\n\n"),
-        Block::Chart(chart) => format!("{}\n{}\n\n", chart.data.title, grid(&chart.data)),
+        _ => String::new(),
     };
-    inert(&blocks.iter().map(block).collect::<String>())
+    inert(&blocks.iter().flat_map(Block::flattened).map(|plain| block(&plain)).collect::<String>())
 }

@@ -11,6 +11,7 @@ use leptos::task::spawn_local;
 use crate::browser;
 use crate::card::card;
 use crate::page::page;
+use crate::remote::Query;
 use crate::state::State;
 
 type Opened = Result<(&'static Table, Link, Vec<Problem>), (Lang, String)>;
@@ -18,6 +19,11 @@ type Opened = Result<(&'static Table, Link, Vec<Problem>), (Lang, String)>;
 /// Setting it opens that address afresh.
 #[derive(Clone, Copy)]
 pub struct Address(pub RwSignal<String>);
+
+#[derive(Clone, Copy)]
+pub struct Queries {
+    pub audit: Query,
+}
 
 async fn open(address: &str) -> Opened {
     let (pairs, mut problems) = Pairs::parse(address);
@@ -50,6 +56,7 @@ fn show(state: State) -> AnyView {
 pub fn App() -> impl IntoView {
     let (address, opened) = (RwSignal::new(browser::address()), RwSignal::new(None::<Opened>));
     provide_context(Address(address));
+    provide_context(Queries { audit: Query(RwSignal::default()) });
     EventListener::new(&window(), "hashchange", move |_| address.set(browser::address())).forget();
     Effect::new(move || {
         let asked = address.get();

@@ -1,9 +1,10 @@
 //! A report's blocks as HTML, and the few elements that every view uses.
 
-use cachecurve::present::{Block, Grid};
+use cachecurve::present::{Block, Grid, Tone};
 use leptos::prelude::*;
 
 use crate::chart::figure;
+use crate::controls::{action, control};
 use crate::state::State;
 
 // These take boxed closures inside, so that the page holds one copy of each element.
@@ -73,7 +74,7 @@ pub fn table_with(class: &str, grid: Grid, name: &dyn Fn(usize, String) -> AnyVi
     };
     let rows = grid.rows.into_iter().enumerate().map(row).collect_view();
     view! {
-        <div class=format!("scroller {class}") tabindex="0" role="group" aria-label=grid.title>
+        <div class=format!("scroller {class} {}", if grid.ends_in_words { "worded" } else { "" }) tabindex="0" role="group" aria-label=grid.title>
             <table>
                 <thead><tr>{grid.headers.into_iter().map(|title| view! { <th scope="col">{title}</th> }).collect_view()}</tr></thead>
                 <tbody>{rows}</tbody>
@@ -90,6 +91,14 @@ pub fn link(text: String, url: String) -> AnyView {
     view! { <a href=url rel="noreferrer">{text}</a> }.into_any()
 }
 
+pub fn verdict_class(tone: Tone) -> &'static str {
+    match tone {
+        Tone::Gain => "card verdict gain",
+        Tone::Loss => "card verdict loss",
+        Tone::Neutral => "card verdict",
+    }
+}
+
 pub fn blocks(state: State, blocks: Vec<Block>) -> AnyView {
     let block = |block: Block| match block {
         Block::Title(title) => view! { <h2>{title}</h2> }.into_any(),
@@ -97,10 +106,39 @@ pub fn blocks(state: State, blocks: Vec<Block>) -> AnyView {
         Block::Text(words) => text("", words),
         Block::Note(words) => text("hint", words),
         Block::List(lines) => list(lines),
-        Block::Table(grid) => table(grid),
+        Block::Table(mut grid) => {
+            let actions = std::mem::take(&mut grid.actions);
+            table_with("", grid, &|row, name| match actions.get(row).filter(|changes| !changes.is_empty()) {
+                Some(changes) => action(state, "plain leads", &name, changes.clone()),
+                None => name.into_any(),
+            })
+        }
         Block::Code(text) => code(text),
         Block::Link { text, url } => link(text, url),
         Block::Chart(chart) => figure(state, false, move || (*chart).clone()),
+        Block::Verdict { tone, headline, detail, warnings } => {
+            let headline = view! { <h2 aria-live="polite">{headline}</h2> }.into_any();
+            group(
+                verdict_class(tone),
+                vec![headline, text("", detail), group("assumptions", vec![list(warnings)])],
+            )
+        }
+        Block::Tiles(tiles) => {
+            let tile = |[name, value, note]: [String; 3]| {
+                group("card", vec![text("hint", name), text("figure", value), text("hint", note)])
+            };
+            group("tiles", tiles.into_iter().map(tile).collect())
+        }
+        Block::Section(title, inner) => {
+            let title = if title.is_empty() { nothing() } else { view! { <h2>{title}</h2> }.into_any() };
+            group("card section", vec![title, self::blocks(state, inner)])
+        }
+        Block::Columns(inner) => group("columns", vec![self::blocks(state, inner)]),
+        Block::Controls(controls) => {
+            group("controls", controls.into_iter().map(|one| control(state, one)).collect())
+        }
+        Block::Action { label, changes } => group("buttons", vec![action(state, "", &label, changes)]),
+        Block::File { name, content } => crate::export::text_file(state, &name, content),
     };
     group("blocks", blocks.into_iter().map(block).collect())
 }

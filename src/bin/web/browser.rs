@@ -17,8 +17,8 @@ thread_local! {
 #[wasm_bindgen(js_namespace = cachecurve)]
 extern "C" {
     /// Rejects with the reason as text.
-    #[wasm_bindgen(catch, js_name = readText)]
-    pub async fn read_text(path: &str) -> Result<JsValue, JsValue>;
+    #[wasm_bindgen(catch, js_name = readBytes)]
+    async fn read_bytes(path: &str) -> Result<JsValue, JsValue>;
     /// Takes this page's address, and gives the single file's.
     #[wasm_bindgen(js_name = singleFile)]
     pub fn single_file(page: &str) -> String;
@@ -71,10 +71,11 @@ pub async fn table(date: Day) -> Result<&'static Table, String> {
     {
         return Ok(table);
     }
-    let text = read_text(&format!("pricing-data/{date}.json"))
+    let bytes = read_bytes(&format!("{date}.table"))
         .await
         .map_err(|reason| reason.as_string().unwrap_or_default())?;
-    let table = Table::parse(&text.as_string().unwrap_or_default()).map_err(|error| error.to_string())?;
+    let table =
+        Table::unpack(&js_sys::Uint8Array::new(&bytes).to_vec()).map_err(|error| error.to_string())?;
     let table: &'static Table = Box::leak(Box::new(table));
     TABLES.with_borrow_mut(|tables| tables.push(table));
     Ok(table)

@@ -16,6 +16,13 @@ pub fn free_text(value: RwSignal<String>, placeholder: &str) -> AnyView {
     view! { <input type="text" spellcheck="false" placeholder=placeholder.to_owned() prop:value=value on:input=move |event| value.set(event_target_value(&event)) /> }.into_any()
 }
 
+pub fn text_area(label: &str, value: String, on_text: impl Fn(String) + 'static) -> AnyView {
+    fn build(value: String, on_text: Box<dyn Fn(String)>) -> AnyView {
+        view! { <textarea spellcheck="false" prop:value=value on:input=move |event| on_text(event_target_value(&event))></textarea> }.into_any()
+    }
+    labelled(label, build(value, Box::new(on_text)))
+}
+
 /// `options` are pairs of value and label.
 pub fn select(
     options: Vec<(String, String)>,

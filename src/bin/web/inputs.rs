@@ -202,6 +202,7 @@ pub fn form(state: State) -> AnyView {
             &[Key::Days, Key::Warmup],
             vec![pairs(state, &[Key::Start, Key::Days]), text_field(state, Key::Warmup)],
         ),
+        crate::audit::prefill(state),
     ];
     view! { <section class="card inputs" aria-label=lang.workload()>{parts}</section> }.into_any()
 }

@@ -6,11 +6,13 @@
 )]
 
 mod app;
+mod audit;
 mod blocks;
 mod browser;
 mod card;
 mod chart;
 mod compare;
+mod controls;
 mod embed;
 mod export;
 mod fields;
@@ -18,6 +20,7 @@ mod handover;
 mod inputs;
 mod page;
 mod picker;
+mod remote;
 mod results;
 mod state;
 

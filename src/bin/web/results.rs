@@ -1,12 +1,12 @@
 //! The verdict, the charts and the tables.
 
 use cachecurve::plan::{Key, Verdict};
-use cachecurve::present::{Block, Link, PlanChart, Report, Summary, Tone};
+use cachecurve::present::{Block, Link, PlanChart, Report, Summary};
 use cachecurve::pricing::newest_table_date;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
-use crate::blocks::{blocks, fold, group, link, list, live, nothing, table, text};
+use crate::blocks::{blocks, fold, group, link, list, live, nothing, table, text, verdict_class};
 use crate::browser;
 use crate::chart::figure;
 use crate::handover::open_tab;
@@ -43,11 +43,7 @@ pub fn link_problems(state: State) -> AnyView {
 
 /// `more` follows the headline, which is all that a screen reader announces on each change.
 pub fn verdict(state: State, summary: Memo<Summary>, more: Vec<AnyView>) -> AnyView {
-    let class = move || match summary.read().tone {
-        Tone::Gain => "card verdict gain",
-        Tone::Loss => "card verdict loss",
-        Tone::Neutral => "card verdict",
-    };
+    let class = move || verdict_class(summary.read().tone);
     let warnings = move || {
         let is_stale = state.refused.get().iter().any(|problem| problem.key.is_some_and(Key::is_input));
         let warnings = [summary.read().warning, is_stale.then(|| state.lang.stale_result())];

@@ -6,6 +6,7 @@ use cachecurve::pricing::Table;
 use leptos::prelude::*;
 
 use crate::browser;
+use crate::remote::Query;
 
 #[derive(Clone, Copy)]
 pub struct State {
@@ -24,6 +25,8 @@ pub struct State {
     /// From the fields.
     pub refused: RwSignal<Vec<Problem>>,
     pub printing: RwSignal<bool>,
+    /// Within a view that the worker draws.
+    pub query: Option<Query>,
     /// What the host would not let the page copy or open: why, and the text.
     pub denied: RwSignal<Option<(&'static str, String)>>,
 }
@@ -49,6 +52,7 @@ impl State {
             link_problems: RwSignal::new(problems),
             refused: RwSignal::default(),
             printing: RwSignal::default(),
+            query: None,
             denied: RwSignal::default(),
         }
     }

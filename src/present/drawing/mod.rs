@@ -40,6 +40,7 @@ pub(super) enum Ink {
     Accent,
     Text,
     Muted,
+    Faint,
     Loss,
     LossTint,
     Grid,
@@ -69,6 +70,8 @@ pub(super) struct Plot {
     pub loss_label: String,
     /// Two opposite corners each.
     pub bars: Vec<(Point, Point, Ink)>,
+    /// Each centred above its point, if it has room.
+    pub captions: Vec<(Point, String)>,
     pub lines: Vec<(Vec<Point>, Ink)>,
     pub arrow: Option<(Point, Point)>,
     pub markers: Vec<(Point, Shape, Ink)>,

@@ -19,6 +19,7 @@ impl Canvas {
             Ink::Accent => (0x0B_7A6B, 0x4F_D1BC),
             Ink::Text => (0x1B_2428, 0xE4_EAEC),
             Ink::Muted => (0x5C_6A70, 0x9A_A8AE),
+            Ink::Faint => (0xC5_CED2, 0x4A_585E),
             Ink::Loss => (0xA8_4432, 0xF0_9A88),
             Ink::LossTint => (0xFB_F1EE, 0x2A_2122),
             Ink::Grid => (0xE3_E8EA, 0x2C_363A),
@@ -194,7 +195,7 @@ impl Pen<'_> {
             if middle - half > used {
                 self.stroke(&[(x, y), (x, y + 4.0)], Ink::Muted, 1.0);
                 self.text(text, (middle, y + 14.0), FONT, HPos::Center, Ink::Muted);
-                used = middle + half + 5.0;
+                used = middle + half + (half / 2.0).max(5.0);
             }
         }
         self.text(&plot.y_title, (RIGHT, self.ceiling - 17.0), FONT, HPos::Left, Ink::Muted);
@@ -244,6 +245,20 @@ impl Pen<'_> {
         }
         for &(at, shape, ink) in &plot.markers {
             self.marker(at, shape, ink);
+        }
+        let mut used = f64::MIN;
+        for (at, text) in &plot.captions {
+            let ((x, y), half) = (self.pixel(*at), text::width(text, FONT - 1.0) / 2.0);
+            if x - half > used {
+                self.text(
+                    text,
+                    (x.min(self.canvas.width - half), y - 9.0),
+                    FONT - 1.0,
+                    HPos::Center,
+                    Ink::Text,
+                );
+                used = x + half;
+            }
         }
         for (points, text, ink) in &plot.labels {
             self.label(points, text, *ink);

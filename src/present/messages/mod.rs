@@ -33,9 +33,11 @@ macro_rules! sentences {
     };
 }
 
+mod audit;
 mod command;
 mod forecast;
 mod form;
+mod logs;
 mod sharing;
 
 const MARK: char = '\0';

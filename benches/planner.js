@@ -1,13 +1,7 @@
-// Times the built page on the coding-agent preset. Run it as `./dev bench`.
-import { chromium } from "@playwright/test";
+// Times the built page on the coding-agent preset. Run it as `./dev bench planner`.
+import { withSite } from "./harness.js";
 
-const browser = await chromium.launch({ executablePath: process.env.CHROMIUM || undefined });
-const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-await page.route("**/*", (route) => route.fulfill({ path: `../../dist${new URL(route.request().url()).pathname}` }));
-await page.goto("http://localhost/index.html");
-await page.getByRole("button", { name: "Coding agent" }).click();
-
-async function report(name, moves) {
+async function report(page, name, moves) {
   const times = await page.evaluate(async (moves) => {
     const slider = document.querySelectorAll("input[type=range]")[1];
     const times = [];
@@ -29,8 +23,10 @@ async function report(name, moves) {
   console.log(`${name}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms, ${moves} moves`);
 }
 
-await report("frequency slider", 200);
-await page.getByText("Compare models", { exact: true }).click();
-await page.locator(".comparison").waitFor();
-await report("the same, with every model compared", 40);
-await browser.close();
+await withSite((open) => open("", async (page) => {
+  await page.getByRole("button", { name: "Coding agent" }).click();
+  await report(page, "frequency slider", 200);
+  await page.getByText("Compare models", { exact: true }).click();
+  await page.locator(".comparison").waitFor();
+  await report(page, "the same, with every model compared", 40);
+}));

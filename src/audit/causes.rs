@@ -1,0 +1,368 @@
+//! Why each request missed, from what the requests before it had left in the cache.
+
+use std::hash::Hash;
+
+use foldhash::{HashMap, HashMapExt};
+use serde::Serialize;
+
+use super::Audit;
+use crate::logs::{Labels, Log, Mark, Name, Record};
+
+/// Seconds until a write can be read, where the log does not give the time to the first event.
+const WARM_UP: f64 = 2.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Cause {
+    ColdStart,
+    Expired,
+    PrefixChanged,
+    HistoryRewritten,
+    ModelChanged,
+    RouteChanged,
+    Race,
+    BelowMinimum,
+    Unknown,
+}
+
+impl Cause {
+    pub const NAMES: [(&str, Self); 9] = [
+        ("cold_start", Self::ColdStart),
+        ("expired", Self::Expired),
+        ("prefix_changed", Self::PrefixChanged),
+        ("history_rewritten", Self::HistoryRewritten),
+        ("model_changed", Self::ModelChanged),
+        ("route_changed", Self::RouteChanged),
+        ("race", Self::Race),
+        ("below_minimum", Self::BelowMinimum),
+        ("unknown", Self::Unknown),
+    ];
+
+    /// From Anthropic's `cache_miss_reason` or OpenAI's `prompt_cache_diagnostics`.
+    fn diagnosed(reason: &str, read_some: bool) -> Option<Self> {
+        Some(match reason {
+            "model_changed" => Self::ModelChanged,
+            "service_tier_changed" | "prompt_cache_key_changed" => Self::RouteChanged,
+            "messages_changed" | "context_compacted" => Self::HistoryRewritten,
+            "input_changed" if read_some => Self::HistoryRewritten,
+            _ if reason.ends_with("_changed") => Self::PrefixChanged,
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Evidence {
+    /// From times and token counts.
+    #[default]
+    Inferred,
+    Provider,
+    /// The request neither read nor wrote.
+    NotRequested,
+    /// The cache is best effort, so a miss within its usual lifetime proves nothing.
+    NoPromise,
+    Undated,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Finding {
+    /// `None` for a hit, and for a record that cannot be judged.
+    pub cause: Option<Cause>,
+    pub evidence: Evidence,
+    /// Tokens that the cache could have served, and those of them that it did not.
+    pub reusable: u64,
+    pub lost: u64,
+    /// Seconds since the request that this one is judged against, and how long that one's entry lasts.
+    pub gap: Option<f32>,
+    pub lifetime: f32,
+}
+
+/// A request, as later ones need to know it.
+#[derive(Debug, Clone, Copy)]
+struct Seen {
+    at: Option<f64>,
+    strand: u32,
+    model: Name,
+    input: u64,
+    read: u64,
+    cached: u64,
+    lifetime: f64,
+    is_best_effort: bool,
+}
+
+/// One thread's requests to one model on one route.
+#[derive(Debug, Clone, Copy, Default)]
+struct Strand {
+    last: Option<Seen>,
+    /// What its first request read: the prefix that it shares with others.
+    first_read: u64,
+    /// Its last request read all of the one before and added to it, as a conversation does.
+    is_chain: bool,
+}
+
+/// One project's cache for one model on one route.
+#[derive(Debug, Clone, Copy, Default)]
+struct Pool {
+    last_use: Option<Seen>,
+    /// The last request that had no history of its own.
+    last_opening: Option<Seen>,
+    /// What such a request last read.
+    shared: u64,
+    /// When the latest cold write began, when it can be read, and its request's size.
+    warming: Option<(f64, f64, u64)>,
+}
+
+/// Numbers each distinct key from 0. Gives the number for each set of labels.
+pub(super) fn numbered<K: Hash + Eq>(log: &Log, key: impl Fn(&Labels) -> K) -> Vec<u32> {
+    let mut numbers = HashMap::new();
+    let number = |labels| {
+        let next = numbers.len() as u32;
+        *numbers.entry(key(labels)).or_insert(next)
+    };
+    log.labels.iter().map(number).collect()
+}
+
+fn within(value: u64, of: u64, least: f64, most: f64) -> bool {
+    (least * of as f64..=most * of as f64).contains(&(value as f64))
+}
+
+struct Case<'a> {
+    record: &'a Record,
+    now: Seen,
+    /// It names no conversation.
+    is_lone: bool,
+    strand: Strand,
+    pool: Pool,
+    /// The thread's last request, to any model on any route.
+    latest: Option<Seen>,
+    /// The last lone request of exactly this cached size, which is likely to be the same prefix.
+    twin: Option<Seen>,
+}
+
+impl Case<'_> {
+    fn gap(&self, earlier: &Seen) -> Option<f64> {
+        Some(self.now.at? - earlier.at?)
+    }
+
+    fn has_expired(&self, earlier: &Seen) -> bool {
+        self.gap(earlier).is_some_and(|gap| gap >= earlier.lifetime)
+    }
+
+    fn is_racing(&self) -> bool {
+        let races = |(began, ready, input): (f64, f64, u64)| {
+            self.now.at.is_some_and(|at| (began..ready).contains(&at))
+                && within(self.now.input, input, 0.5, 2.0)
+        };
+        // A turn can always read its own conversation, unless it is a parallel copy.
+        let is_parallel = self.is_lone || self.strand.last.is_none_or(|last| last.input == self.now.input);
+        self.now.read == 0 && is_parallel && self.pool.warming.is_some_and(races)
+    }
+
+    /// The request that this one continues, if it went to another model or route and so left nothing here.
+    fn moved_from(&self) -> Option<Seen> {
+        let (now, own) = (self.now, self.strand.last);
+        let latest = self
+            .latest
+            .filter(|latest| latest.strand != now.strand && latest.cached > 0 && !self.has_expired(latest))?;
+        let continues = if self.is_lone {
+            now.read == 0 && within(now.input, latest.input, 0.9, 1.25)
+        } else {
+            within(now.input, latest.input, 0.7, 4.0)
+        };
+        let found_its_own =
+            |own: Seen| self.has_expired(&own) || now.read as f64 >= 0.9 * own.cached.min(now.cached) as f64;
+        (continues && own.is_none_or(found_its_own)).then_some(latest)
+    }
+
+    fn is_miss(&self, reusable: u64) -> bool {
+        let lost = reusable.saturating_sub(self.now.read);
+        // A cache that counts no writes works in blocks, and leaves a tail unread.
+        let slack = if self.record.marks.has(Mark::WritesKnown) {
+            (reusable / 100).max(64)
+        } else {
+            (reusable / 10).max(2048)
+        };
+        lost > slack || (self.now.read == 0 && lost > 0)
+    }
+
+    /// The request to judge this one against, what it left to reuse, and the cause if that was missed.
+    fn weigh(&self) -> (Option<Seen>, u64, Cause) {
+        let (now, pool) = (self.now, self.pool);
+        let is_counted = self.record.marks.has(Mark::WritesKnown);
+        let wanted = if now.cached > 0 { now.cached } else { now.input };
+        // Without a write count, only what others have read shows how much of a prompt is shared.
+        let shared =
+            if pool.shared > 0 && !(is_counted && self.is_lone) { pool.shared.min(wanted) } else { wanted };
+        if let Some(latest) = self.moved_from() {
+            let cause = if latest.model == now.model { Cause::RouteChanged } else { Cause::ModelChanged };
+            return (Some(latest), latest.cached.min(if self.is_lone { shared } else { wanted }), cause);
+        }
+        let Some(own) = self.strand.last.filter(|own| own.cached > 0) else {
+            // A new conversation is judged against the last one only if such conversations have shared a prefix.
+            let is_alike = pool.shared > 0
+                && pool.last_opening.is_some_and(|opening| within(now.input, opening.input, 0.9, 1.1));
+            return match pool.last_use {
+                _ if now.read > 0 => (None, now.read, Cause::Unknown),
+                Some(last) if is_alike => (Some(last), shared, Cause::PrefixChanged),
+                _ => (None, now.cached, Cause::ColdStart),
+            };
+        };
+        if self.is_lone && !self.strand.is_chain {
+            let is_another_prefix = !within(now.cached, own.cached, 0.98, 1.02);
+            let earlier = self.twin.filter(|_| is_another_prefix).unwrap_or(own);
+            return (
+                Some(earlier),
+                if now.read > 0 { now.read } else { earlier.cached.min(shared) },
+                Cause::PrefixChanged,
+            );
+        }
+        let kept_prefix = if now.read > 0 {
+            now.read as f64 >= 0.95 * self.strand.first_read as f64
+        } else {
+            !self.is_lone && self.strand.first_read == 0 && wanted * 2 < own.cached
+        };
+        (
+            Some(own),
+            own.cached.min(wanted),
+            if kept_prefix { Cause::HistoryRewritten } else { Cause::PrefixChanged },
+        )
+    }
+
+    fn finding(&self) -> Finding {
+        let (earlier, reusable, change) = self.weigh();
+        let (gap, lifetime) = earlier.map_or((None, 0.0), |earlier| (self.gap(&earlier), earlier.lifetime));
+        let found = Finding {
+            reusable,
+            gap: gap.map(|gap| gap as f32),
+            lifetime: lifetime as f32,
+            ..Finding::default()
+        };
+        let miss = |cause, evidence| Finding {
+            cause: Some(cause),
+            evidence,
+            lost: reusable.saturating_sub(self.now.read),
+            ..found
+        };
+        let diagnosis = self.record.extra.as_ref().and_then(|extra| extra.diagnosis.as_ref());
+        if let Some((cause, tokens)) = diagnosis
+            .and_then(|(reason, tokens)| Some((Cause::diagnosed(reason, self.now.read > 0)?, tokens)))
+        {
+            let lost =
+                tokens.unwrap_or(reusable.saturating_sub(self.now.read)).min(self.now.input - self.now.read);
+            return Finding { lost, reusable: self.now.read + lost, ..miss(cause, Evidence::Provider) };
+        }
+        let is_move = matches!(change, Cause::ModelChanged | Cause::RouteChanged);
+        match earlier {
+            _ if self.now.cached == 0 && !self.record.marks.has(Mark::ReachesMinimum) => {
+                Finding { cause: Some(Cause::BelowMinimum), ..Finding::default() }
+            }
+            _ if self.now.cached == 0 => miss(Cause::Unknown, Evidence::NotRequested),
+            _ if !self.is_miss(reusable) => found,
+            _ if self.is_racing() => miss(Cause::Race, Evidence::Inferred),
+            Some(_) if gap.is_none() && !is_move => miss(Cause::Unknown, Evidence::Undated),
+            Some(earlier) if self.has_expired(&earlier) => miss(Cause::Expired, Evidence::Inferred),
+            // A prompt that shrank was changed, whatever the cache promises.
+            Some(earlier)
+                if earlier.is_best_effort
+                    && !is_move
+                    && (self.is_lone || self.now.input >= earlier.input) =>
+            {
+                miss(Cause::Unknown, Evidence::NoPromise)
+            }
+            _ => miss(change, Evidence::Inferred),
+        }
+    }
+
+    /// The strand and the pool after this request.
+    fn after(&self, finding: &Finding) -> (Strand, Pool) {
+        let (now, last, mut pool) = (self.now, self.strand.last, self.pool);
+        let has_grown =
+            last.is_some_and(|last| last.cached > 0 && now.read >= last.cached && now.cached > now.read);
+        let strand = Strand {
+            last: Some(now),
+            first_read: if last.is_none() { now.read } else { self.strand.first_read },
+            is_chain: self.record.marks.has(Mark::WritesKnown)
+                && if finding.cause.is_some() { self.strand.is_chain } else { has_grown },
+        };
+        if self.is_lone || last.is_none() {
+            pool.last_opening = Some(now);
+            pool.shared = if now.read > 0 { now.read } else { pool.shared };
+        }
+        // If every request changes the prefix, none of them races another.
+        let is_cold = match finding.cause {
+            None | Some(Cause::Race) => false,
+            Some(Cause::PrefixChanged | Cause::Unknown) => pool.last_use.is_some_and(|last| last.read > 0),
+            Some(_) => true,
+        };
+        if let Some(at) = now.at.filter(|_| is_cold && now.read == 0 && now.cached > 0) {
+            let logged = self.record.extra.as_ref().and_then(|extra| extra.seconds_to_first_event);
+            pool.warming = Some((at, at + logged.unwrap_or(WARM_UP), now.input));
+        }
+        pool.last_use = Some(now);
+        (strand, pool)
+    }
+}
+
+impl Audit<'_> {
+    pub(super) fn find_causes(&self) -> Vec<Finding> {
+        let log = &self.log;
+        let thread = |labels: &Labels| (labels.project, labels.conversation, labels.agent);
+        let threads = numbered(log, thread);
+        let strands = numbered(log, |labels| (thread(labels), labels.model, labels.route));
+        let pools = numbered(log, |labels| (labels.project, labels.model, labels.route));
+        let count = |numbers: &[u32]| numbers.iter().max().map_or(0, |&most| most as usize + 1);
+        let (mut latest, mut strand_states, mut pool_states) = (
+            vec![None; count(&threads)],
+            vec![Strand::default(); count(&strands)],
+            vec![Pool::default(); count(&pools)],
+        );
+        let (mut twins, mut findings) = (HashMap::new(), vec![Finding::default(); log.records.len()]);
+        for &position in &self.order {
+            let record = &log.records[position as usize];
+            if !record.is_request() || record.marks.has(Mark::Unauditable) || record.counts.input() == 0 {
+                continue;
+            }
+            let (labels, counts, set) = (log.labels_of(record), record.counts, record.labels as usize);
+            let (strand, pool, is_counted) =
+                (strands[set] as usize, pools[set] as usize, record.marks.has(Mark::WritesKnown));
+            let (mut lifetime, is_best_effort) = self.tariffs.lifetime(record);
+            // A request that only reads renews the TTL that was written.
+            if let Some(last) =
+                strand_states[strand].last.or(pool_states[pool].last_use).filter(|_| counts.write == 0)
+            {
+                lifetime = last.lifetime;
+            }
+            let cached = if is_counted || !record.marks.has(Mark::ReachesMinimum) {
+                counts.cached()
+            } else {
+                counts.input()
+            };
+            let now = Seen {
+                at: record.at(),
+                strand: strands[set],
+                model: labels.model,
+                input: counts.input(),
+                read: counts.read,
+                cached,
+                lifetime,
+                is_best_effort,
+            };
+            let is_lone = labels.conversation == Name::default();
+            let twin = if is_lone && is_counted { twins.insert((strand, cached), now) } else { None };
+            let latest = latest[threads[set] as usize].replace(now);
+            let case = Case {
+                record,
+                now,
+                is_lone,
+                strand: strand_states[strand],
+                pool: pool_states[pool],
+                latest,
+                twin,
+            };
+            findings[position as usize] = case.finding();
+            (strand_states[strand], pool_states[pool]) = case.after(&findings[position as usize]);
+        }
+        findings
+    }
+}

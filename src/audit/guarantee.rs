@@ -1,0 +1,106 @@
+//! A promised eligible hit rate against the measured one, for each UTC day.
+
+use std::collections::BTreeMap;
+
+use rust_decimal::Decimal;
+use rust_decimal::prelude::ToPrimitive;
+use serde::Serialize;
+
+use super::cells::Cell;
+use super::{Amounts, Audit, Cause, Filter};
+use crate::logs::{Counts, Mark};
+use crate::units::{Day, float_of};
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Measure {
+    pub requests: u64,
+    pub rate: Option<f64>,
+    /// max(0, target × (R + W) − R), rounded up.
+    pub shortfall: u64,
+    /// An estimate: the shortfall at what the day's missed tokens cost over reading them.
+    pub worth: Amounts,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct GuaranteeDay {
+    pub day: Option<Day>,
+    /// No record of the day counts its writes, so the rate is the reuse share of requests that reach the minimum.
+    pub is_reuse_share: bool,
+    pub all: Measure,
+    /// Without short requests and those whose prefix or history changed.
+    pub covered: Measure,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Guarantee {
+    pub target: f64,
+    /// Something could be measured, and no day falls short.
+    pub met: bool,
+    pub days: Vec<GuaranteeDay>,
+}
+
+impl Audit<'_> {
+    fn measure<'c>(
+        &self,
+        cells: impl Iterator<Item = &'c Cell>,
+        target: Decimal,
+        is_reuse_share: bool,
+    ) -> Measure {
+        let (mut requests, mut total, mut premium) = (0, Counts::default(), Amounts::default());
+        for Cell { key, sums, .. } in cells {
+            let counts = Counts {
+                uncached: if is_reuse_share { sums.counts.uncached } else { 0 },
+                output: 0,
+                ..sums.counts
+            };
+            requests += sums.requests;
+            total += counts;
+            if let Some(tariff) = self.tariffs.of(key.labels) {
+                premium.add(tariff.offer.currency, tariff.premium(key.price, key.marks, counts));
+            }
+        }
+        let shortfall =
+            (target * Decimal::from(total.input()) - Decimal::from(total.read)).max(Decimal::ZERO);
+        let missed = Decimal::from(total.input() - total.read);
+        for amount in premium.0.values_mut() {
+            amount.0 = amount.times(shortfall).0.checked_div(missed).unwrap_or_default();
+        }
+        let rate = (total.input() > 0).then(|| total.read as f64 / total.input() as f64);
+        Measure { requests, rate, shortfall: shortfall.ceil().to_u64().unwrap_or(u64::MAX), worth: premium }
+    }
+
+    /// `target` is a fraction.
+    pub fn guarantee(&self, filter: &Filter, target: Decimal) -> Guarantee {
+        let mut by_day: BTreeMap<Option<Day>, Vec<&Cell>> = BTreeMap::new();
+        for cell in self.cells(filter).filter(|cell| !cell.key.marks.has(Mark::Unauditable)) {
+            by_day.entry(cell.key.utc_day).or_default().push(cell);
+        }
+        let day = |(day, mut cells): (Option<Day>, Vec<&Cell>)| {
+            let is_reuse_share = !cells
+                .iter()
+                .any(|cell| cell.key.marks.has(Mark::WritesKnown) && cell.sums.counts.cached() > 0);
+            cells.retain(|cell| {
+                cell.key.marks.has(if is_reuse_share { Mark::ReachesMinimum } else { Mark::WritesKnown })
+            });
+            let is_covered = |cell: &&Cell| {
+                !matches!(
+                    cell.key.cause,
+                    Some(Cause::BelowMinimum | Cause::PrefixChanged | Cause::HistoryRewritten)
+                )
+            };
+            GuaranteeDay {
+                day,
+                is_reuse_share,
+                all: self.measure(cells.iter().copied(), target, is_reuse_share),
+                covered: self.measure(cells.iter().copied().filter(is_covered), target, is_reuse_share),
+            }
+        };
+        let days: Vec<GuaranteeDay> =
+            by_day.into_iter().map(day).filter(|day| day.all.rate.is_some()).collect();
+        Guarantee {
+            target: float_of(target),
+            met: !days.is_empty() && days.iter().all(|day| day.all.shortfall == 0),
+            days,
+        }
+    }
+}

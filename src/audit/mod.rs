@@ -1,0 +1,78 @@
+//! What a log's requests cost, how often they hit, and why they missed.
+
+mod causes;
+mod cells;
+mod gaps;
+mod guarantee;
+mod prefill;
+mod reconcile;
+mod report;
+mod sample;
+mod tariffs;
+mod totals;
+
+pub use causes::{Cause, Evidence, Finding};
+pub use gaps::GapBand;
+pub use guarantee::{Guarantee, GuaranteeDay, Measure};
+pub use reconcile::{Compared, Reconciliation};
+pub use report::{AuditReport, CauseTotal, Group, PricedAs};
+pub use sample::{Planted, sample};
+pub use tariffs::{SettingError, Settings};
+pub use totals::{Amounts, Dimension, Filter, Totals};
+
+use crate::logs::{Log, Record};
+use crate::pricing::Table;
+use cells::Cell;
+use tariffs::Tariffs;
+
+/// Seconds east of UTC at a Unix time.
+pub type Zone<'a> = &'a dyn Fn(f64) -> i32;
+
+#[derive(Debug)]
+pub struct Audit<'a> {
+    pub log: Log,
+    pub table: &'a Table,
+    tariffs: Tariffs<'a>,
+    /// Positions of the records by time. Undated ones come last, in the order of their files.
+    order: Vec<u32>,
+    /// For each record.
+    findings: Vec<Finding>,
+    cells: Vec<Cell>,
+    /// For each record.
+    cell_of: Vec<u32>,
+}
+
+impl<'a> Audit<'a> {
+    /// Days are cut in `zone`.
+    pub fn new(mut log: Log, table: &'a Table, settings: &Settings, zone: Zone) -> Self {
+        let tariffs = Tariffs::new(&log, table, settings);
+        for record in &mut log.records {
+            record.marks = tariffs.marked(record);
+        }
+        let time = |record: &Record| record.at().map_or(u64::MAX, |at| (at * 1e6) as u64);
+        let mut order: Vec<_> =
+            log.records.iter().zip(0..).map(|(record, position)| (time(record), position)).collect();
+        let origin =
+            |position: u32| (log.records[position as usize].source, log.records[position as usize].ordinal);
+        order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| origin(a.1).cmp(&origin(b.1))));
+        let order = order.into_iter().map(|(_, position)| position).collect();
+        let mut audit =
+            Self { log, table, tariffs, order, findings: Vec::new(), cells: Vec::new(), cell_of: Vec::new() };
+        audit.findings = audit.find_causes();
+        (audit.cells, audit.cell_of) = audit.sum_cells(zone);
+        audit
+    }
+
+    /// The records that pass, by time, each with its position.
+    pub fn records<'s>(&'s self, filter: &Filter) -> impl Iterator<Item = (usize, &'s Record)> + use<'s, 'a> {
+        let passes: Vec<bool> = self.cells.iter().map(|cell| self.passes(cell, filter)).collect();
+        let positions = self.order.iter().map(|&position| position as usize);
+        positions
+            .filter(move |&position| passes[self.cell_of[position] as usize])
+            .map(|position| (position, &self.log.records[position]))
+    }
+
+    pub fn finding(&self, position: usize) -> &Finding {
+        &self.findings[position]
+    }
+}

@@ -1,0 +1,182 @@
+//! Sums, rates and money for any part of a log.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::cells::Cell;
+use super::{Audit, Cause};
+use crate::logs::Mark;
+use crate::units::{Currency, Day, Money};
+
+/// Different currencies are never added.
+#[derive(Debug, Clone, PartialEq, Default, Serialize)]
+pub struct Amounts(pub BTreeMap<Currency, Money>);
+
+impl Amounts {
+    pub fn add(&mut self, currency: Currency, amount: Money) {
+        *self.0.entry(currency).or_default() += amount;
+    }
+
+    pub fn of(&self, currency: Currency) -> Money {
+        self.0.get(&currency).copied().unwrap_or_default()
+    }
+
+    /// Only for putting rows in order.
+    pub fn weight(&self) -> [Money; 2] {
+        Currency::ALL.map(|currency| self.of(currency))
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize)]
+pub struct Totals {
+    pub requests: u64,
+    pub read: u64,
+    pub write: u64,
+    pub uncached: u64,
+    pub output: u64,
+    pub eligible_hit_rate: Option<f64>,
+    pub input_reuse_share: Option<f64>,
+    /// How many requests each rate covers.
+    pub eligible_requests: u64,
+    pub auditable_requests: u64,
+    pub cost: Amounts,
+    pub cost_without_cache: Amounts,
+    pub net_savings: Amounts,
+    pub unauditable: u64,
+    pub unpriced: u64,
+    /// Each rate's numerator and denominator.
+    #[serde(skip)]
+    fractions: [(f64, f64); 2],
+}
+
+impl Totals {
+    pub(super) fn add(&mut self, Cell { key, sums, costs }: &Cell) {
+        let (counts, requests, is_auditable) =
+            (sums.counts, sums.requests, !key.marks.has(Mark::Unauditable));
+        let sums =
+            [&mut self.requests, &mut self.read, &mut self.write, &mut self.uncached, &mut self.output];
+        for (sum, more) in
+            sums.into_iter().zip([requests, counts.read, counts.write, counts.uncached, counts.output])
+        {
+            *sum = sum.saturating_add(more);
+        }
+        let rates = [
+            (
+                key.marks.has(Mark::WritesKnown),
+                counts.cached(),
+                &mut self.eligible_hit_rate,
+                &mut self.eligible_requests,
+            ),
+            (is_auditable, counts.input(), &mut self.input_reuse_share, &mut self.auditable_requests),
+        ];
+        for ((counts_here, whole, rate, covered), fraction) in rates.into_iter().zip(&mut self.fractions) {
+            if counts_here {
+                *fraction = (fraction.0 + counts.read as f64, fraction.1 + whole as f64);
+                (*rate, *covered) =
+                    ((fraction.1 > 0.0).then(|| fraction.0 / fraction.1), *covered + requests);
+            }
+        }
+        self.unauditable += if is_auditable { 0 } else { requests };
+        let Some(costs) = costs else { return self.unpriced += requests };
+        self.cost.add(costs.currency, costs.actual);
+        self.cost_without_cache.add(costs.currency, costs.without_cache);
+        if is_auditable {
+            self.net_savings.add(costs.currency, costs.without_cache - costs.actual);
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dimension {
+    Day,
+    Model,
+    Route,
+    Project,
+    Phase,
+    Conversation,
+}
+
+impl Dimension {
+    pub const NAMES: [(&str, Self); 6] = [
+        ("day", Self::Day),
+        ("model", Self::Model),
+        ("route", Self::Route),
+        ("project", Self::Project),
+        ("phase", Self::Phase),
+        ("conversation", Self::Conversation),
+    ];
+}
+
+/// Causes are found on the whole log, so a filter never changes a request's cause.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Filter {
+    pub equal: Vec<(Dimension, String)>,
+    /// Both days are included.
+    pub since: Option<Day>,
+    pub until: Option<Day>,
+    pub cause: Option<Cause>,
+}
+
+impl Filter {
+    #[must_use]
+    pub fn and(&self, dimension: Dimension, value: &str) -> Self {
+        let mut filter = self.clone();
+        filter.equal.push((dimension, value.into()));
+        filter
+    }
+}
+
+impl Audit<'_> {
+    /// Empty where the log does not say.
+    pub(super) fn value(&self, cell: &Cell, dimension: Dimension) -> Cow<'_, str> {
+        let labels = &self.log.labels[cell.key.labels as usize];
+        let name = match dimension {
+            Dimension::Day => return cell.key.day.map(|day| day.to_string()).unwrap_or_default().into(),
+            Dimension::Model => labels.model,
+            Dimension::Route => labels.route,
+            Dimension::Project => labels.project,
+            Dimension::Phase => labels.phase,
+            Dimension::Conversation => labels.conversation,
+        };
+        self.log.name(name).into()
+    }
+
+    pub(super) fn passes(&self, cell: &Cell, filter: &Filter) -> bool {
+        filter.equal.iter().all(|(dimension, value)| self.value(cell, *dimension) == *value)
+            && filter.since.is_none_or(|since| cell.key.day >= Some(since))
+            && filter.until.is_none_or(|until| cell.key.day.is_some_and(|day| day <= until))
+            && filter.cause.is_none_or(|cause| cell.key.cause == Some(cause))
+    }
+
+    pub(super) fn cells<'s>(&'s self, filter: &'s Filter) -> impl Iterator<Item = &'s Cell> {
+        self.cells.iter().filter(|cell| self.passes(cell, filter))
+    }
+
+    pub fn totals(&self, filter: &Filter) -> Totals {
+        let mut totals = Totals::default();
+        self.cells(filter).for_each(|cell| totals.add(cell));
+        totals
+    }
+
+    pub fn record_totals(&self, position: usize) -> Totals {
+        let mut totals = Totals::default();
+        totals.add(&self.cell_for(position));
+        totals
+    }
+
+    /// The first and the last day.
+    pub fn window(&self, filter: &Filter) -> Option<(Day, Day)> {
+        let days = || self.cells(filter).filter_map(|cell| cell.key.day);
+        days().min().zip(days().max())
+    }
+
+    /// In order, without the empty one.
+    pub fn values(&self, dimension: Dimension) -> Vec<String> {
+        let values: std::collections::BTreeSet<_> =
+            self.cells.iter().map(|cell| self.value(cell, dimension)).collect();
+        values.into_iter().filter(|value| !value.is_empty()).map(String::from).collect()
+    }
+}

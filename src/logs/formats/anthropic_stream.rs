@@ -1,0 +1,43 @@
+//! Anthropic's events: `message_start` has the usage so far, and each `message_delta` replaces fields of it.
+
+use super::response::envelope;
+use super::{Claim, Format, Outcome};
+use crate::logs::entry::{Entry, Sink};
+use crate::logs::json::Json;
+use crate::logs::usage::Usage;
+use crate::logs::{LineError, Mark};
+
+#[derive(Default)]
+pub(super) struct AnthropicStream(Option<(Entry<'static>, Usage)>);
+
+impl Format for AnthropicStream {
+    fn read<'a>(&mut self, item: Json<'a>, outer: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
+        let native = match item.get("type").raw() {
+            b"message_start" => {
+                let message = item.get("message");
+                self.0 = None;
+                let mut entry = envelope(message, &envelope(item, outer)?)?;
+                entry.selectors(message.get("usage"));
+                entry.diagnose(message)?;
+                entry.marks = entry.marks.with(Mark::Latest).with(Mark::SureId).with(Mark::OutputPartial);
+                if entry.id.is_empty() {
+                    entry.id = sink.new_id().into();
+                }
+                self.0 = Some((entry.into_owned(), Usage::default()));
+                message.get("usage")
+            }
+            b"message_delta" => {
+                self.0.as_mut().ok_or(LineError::CutOff)?.0.marks.set(Mark::OutputPartial, false);
+                item.get("usage")
+            }
+            // Bedrock adds its own copy of the counts to the last event.
+            b"message_stop" => return Ok(if self.0.take().is_some() { Claim::Mine } else { Claim::NotMine }),
+            _ => return Ok(Claim::NotMine),
+        };
+        if let Some((entry, usage)) = &mut self.0 {
+            usage.update(native)?;
+            sink.push_with_steps(entry.clone(), usage, native)?;
+        }
+        Ok(Claim::Mine)
+    }
+}

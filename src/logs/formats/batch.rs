@@ -1,0 +1,29 @@
+//! Batch results. OpenAI's bodies say `default` for their tier, so the envelope is what shows the discount.
+
+use super::{Claim, Format, Outcome};
+use crate::logs::entry::{Entry, Sink};
+use crate::logs::json::Json;
+
+#[derive(Default)]
+pub(super) struct Batch;
+
+impl Format for Batch {
+    fn read<'a>(&mut self, item: Json<'a>, outer: &Entry<'a>, _: &mut Sink) -> Outcome<'a> {
+        let body = if item.has("custom_id") {
+            item.get("response").get("body").or(item.get("result").get("message"))
+        } else if item.has("recordId") {
+            item.get("modelOutput")
+        } else if item.has("key") && item.get("response").has("usageMetadata") {
+            item.get("response")
+        } else {
+            Json::default()
+        };
+        if !body.exists() {
+            return Ok(Claim::NotMine);
+        }
+        let mut entry = outer.clone();
+        entry.labels.tier = "batch".into();
+        entry.date(item.get("timestamp"))?;
+        Ok(Claim::Inside(Box::new(entry), body))
+    }
+}

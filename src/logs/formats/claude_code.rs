@@ -1,0 +1,125 @@
+//! Claude Code's transcripts, and the output of its headless runs. Every content block repeats its message's usage.
+
+use super::{Claim, Format, Outcome};
+use crate::logs::entry::{Entry, Sink, fill};
+use crate::logs::json::Json;
+use crate::logs::usage::Usage;
+use crate::logs::{LineError, Mark};
+
+#[derive(Default)]
+pub(super) struct ClaudeCode {
+    project: Option<String>,
+    /// A headless run's usage so far, for each model.
+    totals: Vec<(Entry<'static>, Usage)>,
+    /// Of the run's main thread.
+    hour_writes: u64,
+    main_model: String,
+}
+
+/// From `projects/<project>/<session>.jsonl` or `projects/<project>/<session>/subagents/…`.
+fn project(sink: &Sink) -> String {
+    let depth = sink.folders().position(|folder| folder == "subagents").map_or(0, |depth| depth + 2);
+    sink.folders().nth(depth).unwrap_or_default().into()
+}
+
+impl ClaudeCode {
+    fn message(&mut self, line: Json, inner: Json, agent: Json, sink: &mut Sink) -> Result<(), LineError> {
+        let message = inner.get("message");
+        let (native, model) = (message.get("usage"), message.get("model"));
+        // A notice that Claude Code wrote itself.
+        if !native.is_object() || model.raw() == b"<synthetic>" {
+            return Ok(());
+        }
+        let (usage, session) = (Usage::of(native)?, line.get("sessionId"));
+        let mut entry = Entry { id: message.get("id").or(inner.get("requestId")).text(), ..Entry::default() };
+        entry.date(inner.get("timestamp").or(line.get("timestamp")))?;
+        entry.selectors(native);
+        entry.diagnose(message)?;
+        entry.marks.set(Mark::SureId, true);
+        entry.marks.set(Mark::InRun, !session.exists());
+        entry.marks.set(Mark::OutputPartial, usage.output <= Some(5) && !message.has("stop_reason"));
+        entry.labels.model = model.text();
+        entry.labels.conversation = if session.exists() { session } else { line.get("session_id") }.text();
+        if line.get("isSidechain").is_true() {
+            entry.labels.agent = "sidechain".into();
+        }
+        fill(&mut entry.labels.agent, agent);
+        if !session.exists() && !agent.exists() {
+            self.main_model = model.text().into();
+        }
+        entry.labels.project = self.project.get_or_insert_with(|| project(sink)).as_str().into();
+        sink.push_with_steps(entry, &usage, native)
+    }
+
+    fn result(&mut self, line: Json, sink: &mut Sink) -> Result<(), LineError> {
+        let (main, session) = (Usage::of(line.get("usage"))?, line.get("session_id").text());
+        let mut totals = Vec::new();
+        for model in line.get("modelUsage").members() {
+            let (name, mut entry) = (String::from_utf8_lossy(model.key()), Entry::default());
+            let run = line.get("uuid").text();
+            entry.id = if run.is_empty() { sink.new_id() + &name } else { format!("{run} {name}") }.into();
+            entry.date(line.get("timestamp"))?;
+            entry.marks = entry.marks.with(Mark::RunTotal).with(Mark::Aggregate);
+            entry.labels.model = name.trim_end_matches("[1m]").to_owned().into();
+            entry.labels.conversation.clone_from(&session);
+            entry.labels.project = project(sink).into();
+            totals.push((entry.into_owned(), Usage::of(model)?));
+        }
+        // Each result of one process restates its earlier ones.
+        let is_restated = |(entry, usage): &(Entry, Usage)| {
+            totals.iter().any(|(later, more)| {
+                later.labels == entry.labels
+                    && more.input >= usage.input
+                    && more.read >= usage.read
+                    && more.output >= usage.output
+            })
+        };
+        if !self.totals.iter().all(is_restated) {
+            self.finish(sink);
+        }
+        self.hour_writes += main.write_hour.unwrap_or(0);
+        if let Some((entry, _)) =
+            totals.iter().find(|(_, usage)| (usage.read, usage.write) == (main.read, main.write))
+        {
+            self.main_model = entry.labels.model.to_string();
+        }
+        self.totals = totals;
+        Ok(())
+    }
+}
+
+impl Format for ClaudeCode {
+    fn read<'a>(&mut self, item: Json<'a>, _: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
+        match item.get("type").raw() {
+            b"assistant" if item.has("message") => {
+                self.message(item, item, item.first(&["agentId", "parent_tool_use_id"]), sink)?;
+            }
+            b"progress" => self.message(
+                item,
+                item.get("data").get("message"),
+                item.get("data").get("agentId").or(item.get("parentToolUseID")),
+                sink,
+            )?,
+            b"result" if item.has("modelUsage") => self.result(item, sink)?,
+            // Tool results restate a subagent's usage, and partial events repeat their message's.
+            b"user" | b"stream_event" | b"system" | b"attachment" | b"result"
+                if item.first(&["sessionId", "session_id", "uuid", "toolUseResult"]).exists() => {}
+            b"summary" | b"file-history-snapshot" | b"queue-operation" => {}
+            _ => return Ok(Claim::NotMine),
+        }
+        Ok(Claim::Mine)
+    }
+
+    fn finish(&mut self, sink: &mut Sink) {
+        let mut totals = std::mem::take(&mut self.totals);
+        let main = totals
+            .iter_mut()
+            .max_by_key(|(entry, usage)| (entry.labels.model == self.main_model, usage.write));
+        if let Some((_, usage)) = main {
+            usage.write_hour = Some(std::mem::take(&mut self.hour_writes));
+        }
+        for (entry, usage) in totals {
+            sink.push(entry, &usage, Json::default());
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Codex's rollouts. Most usage events are sent twice, so one counts only if the running total has moved.
+
+use super::{Claim, Format, Outcome};
+use crate::logs::entry::{Entry, Sink, fill};
+use crate::logs::json::Json;
+use crate::logs::usage::Usage;
+use crate::logs::{Labels, LineError, Mark};
+
+#[derive(Default)]
+pub(super) struct Codex {
+    labels: Labels<String>,
+    last_total: Option<[u64; 3]>,
+    /// Newer versions log each response twice: as a record with an id, and as an event.
+    has_records: bool,
+}
+
+fn running_total(total: Json) -> Result<Option<[u64; 3]>, LineError> {
+    let usage = Usage::of(total)?;
+    Ok(usage.input.map(|input| [input, usage.read.unwrap_or(0), usage.output.unwrap_or(0)]))
+}
+
+impl Codex {
+    fn start(&mut self, session: Json, sink: &mut Sink) {
+        let id = session.get("id").text();
+        // A fork's copy of its parent's events begins with the parent's own header.
+        if sink.is_parent(&id, &self.labels.conversation) {
+            return;
+        }
+        let spawn = session.get("source").get("subagent").get("thread_spawn");
+        let parent = session.get("forked_from_id").or(spawn.get("parent_thread_id")).text();
+        if !parent.is_empty() {
+            sink.fork(&id, &parent);
+        }
+        if id != self.labels.conversation {
+            (self.labels.conversation, self.last_total, self.has_records) = (id.into(), None, false);
+        }
+        self.labels.project = session.get("cwd").text().rsplit(['/', '\\']).next().unwrap_or_default().into();
+    }
+}
+
+impl Format for Codex {
+    fn read<'a>(&mut self, item: Json<'a>, _: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
+        let (payload, mut entry) = (item.get("payload"), Entry::default());
+        let (native, total) = match (item.get("type").raw(), payload.get("type").raw()) {
+            _ if !payload.is_object() => return Ok(Claim::NotMine),
+            (b"session_meta", _) => {
+                self.start(payload, sink);
+                return Ok(Claim::Mine);
+            }
+            (b"turn_context", _) => {
+                let mut settings = Entry::default();
+                settings.selectors(payload);
+                (self.labels.model, self.labels.tier) =
+                    (payload.get("model").text().into(), settings.labels.tier.into());
+                return Ok(Claim::Mine);
+            }
+            (b"token_usage_record", _) => {
+                let native = payload.get("usage");
+                fill(&mut entry.id, payload.get("response_id"));
+                entry.marks.set(Mark::SureId, true);
+                let total = running_total(payload.get("thread_token_usage"))?;
+                // With no total of its own, the first record may still repeat the event just before it.
+                let own = Usage::of(native)?.counts().0;
+                let is_repeat = !self.has_records
+                    && sink.log.records.last().is_some_and(|last| {
+                        last.source == sink.source.number
+                            && (last.counts.input(), last.counts.output) == (own.input(), own.output)
+                    });
+                self.has_records = true;
+                (native, total.or(self.last_total.filter(|_| is_repeat)))
+            }
+            (b"event_msg", b"token_count") if payload.get("info").has("last_token_usage") => {
+                let total = running_total(payload.get("info").get("total_token_usage"))?;
+                if self.has_records
+                    || (total.is_some() && total == std::mem::replace(&mut self.last_total, total))
+                {
+                    sink.repeat();
+                    return Ok(Claim::Mine);
+                }
+                (payload.get("info").get("last_token_usage"), total)
+            }
+            (b"event_msg" | b"response_item" | b"compacted", _) => return Ok(Claim::Mine),
+            _ => return Ok(Claim::NotMine),
+        };
+        if self.labels.conversation.is_empty() {
+            self.labels.conversation.clone_from(&sink.source.path);
+        }
+        entry.labels = self.labels.map(|text| text.clone().into());
+        entry.date(item.get("timestamp"))?;
+        entry.extra().running_total = total;
+        sink.push(entry, &Usage::of(native)?, native);
+        Ok(Claim::Mine)
+    }
+}

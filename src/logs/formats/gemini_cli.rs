@@ -1,0 +1,54 @@
+//! Gemini CLI's chats. A message is written again under the same id as it grows.
+
+use super::{Claim, Format, Outcome};
+use crate::logs::Mark;
+use crate::logs::entry::{Entry, Sink, fill};
+use crate::logs::json::Json;
+use crate::logs::usage::Usage;
+
+#[derive(Default)]
+pub(super) struct GeminiCli {
+    session: String,
+}
+
+impl Format for GeminiCli {
+    fn read<'a>(&mut self, item: Json<'a>, outer: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
+        if item.has("sessionId") && item.has("lastUpdated") {
+            self.session = item.get("sessionId").text().into();
+            return Ok(Claim::Inside(Box::default(), item.get("messages")));
+        }
+        if item.has("$set") {
+            return Ok(Claim::Inside(Box::default(), item.get("$set").get("messages")));
+        }
+        let tokens = item.get("tokens");
+        if item.get("type").raw() != b"gemini" || !tokens.is_object() {
+            return Ok(Claim::NotMine);
+        }
+        let usage = Usage {
+            all_input: tokens.get("input").count()?,
+            read: tokens.get("cached").count()?,
+            tool_input: tokens.get("tool").count()?,
+            output: tokens.get("output").count()?,
+            thoughts: tokens.get("thoughts").count()?,
+            omits_zeros: true,
+            ..Usage::default()
+        };
+        let mut entry: Entry = outer.clone();
+        entry.marks = entry.marks.with(Mark::Latest).with(Mark::SureId);
+        entry.date(item.get("timestamp"))?;
+        fill(&mut entry.id, item.get("id"));
+        fill(&mut entry.labels.model, item.get("model"));
+        if !self.session.is_empty() {
+            entry.labels.conversation = self.session.as_str().into();
+        }
+        entry.labels.project = sink
+            .folders()
+            .skip_while(|folder| *folder != "chats")
+            .nth(1)
+            .unwrap_or_default()
+            .to_owned()
+            .into();
+        sink.push(entry, &usage, tokens);
+        Ok(Claim::Mine)
+    }
+}

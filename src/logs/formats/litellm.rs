@@ -1,0 +1,61 @@
+//! LiteLLM's spend log. `prompt_tokens` includes the cached ones even for Claude, and `cache_hit` is about
+//! LiteLLM's own cache of responses.
+
+use super::{Claim, Format, Outcome};
+use crate::logs::entry::{Entry, Sink, fill};
+use crate::logs::json::{Index, Json};
+use crate::logs::usage::Usage;
+use crate::units::Currency;
+
+#[derive(Default)]
+pub(super) struct LiteLlm;
+
+impl Format for LiteLlm {
+    fn read<'a>(&mut self, item: Json<'a>, outer: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
+        let (start, spend) =
+            (item.first(&["startTime", "start_time", "starttime"]), item.first(&["spend", "response_cost"]));
+        if !item.has("prompt_tokens") || !(item.has("custom_llm_provider") || spend.exists()) {
+            return Ok(Claim::NotMine);
+        }
+        // No request reached the provider.
+        if item.get("cache_hit").is_true()
+            || (item.get("status").raw() == b"failure" && item.get("prompt_tokens").raw() == b"0")
+        {
+            return Ok(Claim::Mine);
+        }
+        // A database dump holds the metadata as a string.
+        let (text, mut index) = (item.get("metadata").text(), Index::default());
+        let is_text = text.starts_with('{') && index.build(text.as_bytes()).is_ok();
+        let metadata = if is_text { index.root(text.as_bytes()) } else { item.get("metadata") };
+        let (native, mut usage) = (metadata.get("usage_object"), Usage::default());
+        for member in
+            [item, native, metadata.get("additional_usage_values")].into_iter().flat_map(Json::members)
+        {
+            usage.take(member.key(), member)?;
+        }
+        let mut entry: Entry = outer.clone();
+        fill(&mut entry.id, item.first(&["request_id", "id"]));
+        entry.date(start.or(item.get("timestamp")))?;
+        entry.selectors(native);
+        entry.bill(spend.amount(), Currency::Usd);
+        if item.get("call_type").text().contains("batch") {
+            entry.labels.tier = "batch".into();
+        }
+        let first_event = item.first(&["completionStartTime", "completion_start_time"]).time()?;
+        if let Some((start, (first, _))) = entry.at.zip(first_event) {
+            entry.extra().seconds_to_first_event = Some(first - start);
+        }
+        let labels = &mut entry.labels;
+        fill(&mut labels.model, item.get("model"));
+        fill(&mut labels.host, item.get("custom_llm_provider"));
+        fill(&mut labels.route, item.get("model_id").or(item.get("custom_llm_provider")));
+        fill(&mut labels.conversation, item.get("session_id"));
+        for project in
+            [item.get("team_id"), metadata.get("user_api_key_alias"), metadata.get("user_api_key_team_alias")]
+        {
+            fill(&mut labels.project, project);
+        }
+        sink.push(entry, &usage, native.or(metadata.get("additional_usage_values")).or(item));
+        Ok(Claim::Mine)
+    }
+}

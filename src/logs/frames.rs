@@ -1,0 +1,211 @@
+//! Splits a stream into JSON objects: one a line, pretty-printed, in an array, or as server-sent events.
+
+use std::io::{self, Read};
+
+use memchr::memmem::Finder;
+use memchr::{memchr, memchr_iter};
+
+use super::entry::Sink;
+use super::formats::{CONTEXT_MARKERS, Formats};
+use super::json::{Index, Stop};
+use super::{LONGEST_VALUE, LineError};
+
+const CHUNK: usize = 128 << 10;
+/// A longer line is parsed only if a search finds something of use in it.
+const ALWAYS_PARSED: usize = 600;
+const EVENT_FIELDS: [&[u8]; 5] = [b"event:", b"id:", b"retry:", b":", b"[DONE]"];
+
+struct Frames<R> {
+    input: R,
+    buffer: Vec<u8>,
+    /// The unread part of the buffer.
+    start: usize,
+    end: usize,
+    is_exhausted: bool,
+    /// It ends the input, but what came before it is still read.
+    error: Option<io::Error>,
+    line: u32,
+    /// Bytes since the line began.
+    column: usize,
+}
+
+/// Tells quickly that a line holds neither token counts nor their context.
+struct Sieve {
+    token: Finder<'static>,
+    context: Vec<Finder<'static>>,
+}
+
+impl Sieve {
+    /// `line` is longer than those that are always parsed.
+    fn may_matter(&self, line: &[u8]) -> bool {
+        let is_in_key = |at: usize| {
+            let mut rest = line[at..]
+                .iter()
+                .take(64)
+                .skip_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'));
+            rest.next() == Some(&b'"')
+        };
+        let ends = [&line[..ALWAYS_PARSED / 2], &line[line.len() - ALWAYS_PARSED / 2..]];
+        // From the second letter, which serves `token` and `Token` alike.
+        self.token.find_iter(line).any(is_in_key)
+            || self.context.iter().any(|marker| ends.iter().any(|end| marker.find(end).is_some()))
+    }
+}
+
+impl<R: Read> Frames<R> {
+    fn unread(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    /// At least doubles what is unread, so that a long value is scanned only a few times.
+    fn fill(&mut self) {
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        let wanted = (2 * self.end).clamp(CHUNK, LONGEST_VALUE + CHUNK);
+        if self.buffer.len() < wanted {
+            self.buffer.reserve_exact(wanted - self.buffer.len());
+            self.buffer.resize(wanted, 0);
+        }
+        while self.end < wanted && !self.is_exhausted {
+            let length = self
+                .input
+                .read(&mut self.buffer[self.end..wanted])
+                .map_err(|error| self.error = Some(error))
+                .unwrap_or(0);
+            (self.end, self.is_exhausted) = (self.end + length, length == 0);
+        }
+    }
+
+    /// Over bytes that hold no line feed.
+    fn step(&mut self, length: usize) {
+        (self.start, self.column) = (self.start + length, self.column + length);
+    }
+
+    fn step_line(&mut self, length: usize) {
+        (self.start, self.column, self.line) = (self.start + length + 1, 0, self.line.saturating_add(1));
+    }
+
+    fn skip_line(&mut self) {
+        loop {
+            if let Some(length) = memchr(b'\n', self.unread()) {
+                self.step_line(length);
+                return;
+            }
+            self.start = self.end;
+            if self.is_exhausted {
+                return;
+            }
+            self.fill();
+        }
+    }
+
+    /// The first byte of something that is not a separator.
+    fn next_item(&mut self) -> Option<u8> {
+        loop {
+            if self.end - self.start < 8 && !self.is_exhausted {
+                self.fill();
+            }
+            match self.unread() {
+                [] => return None,
+                [b'{', ..] => return Some(b'{'),
+                [b'\n', ..] => self.step_line(0),
+                // Files that were joined keep their byte-order marks.
+                [0xEF, 0xBB, 0xBF, ..] => self.start += 3,
+                rest if rest.starts_with(b"data:") => self.step(5),
+                [b' ' | b'\t' | b'\r' | b',' | b']' | 0x1A | 0x1E, ..]
+                | [b'[', b'{' | b']' | b' ' | b'\t' | b'\r' | b'\n', ..]
+                | [b'['] => self.step(1),
+                &[byte, ..] => return Some(byte),
+            }
+        }
+    }
+
+    /// After a broken value, goes on to a line that can start the next one rather than continue it.
+    fn recover(&mut self, indent: usize, is_multiline: bool) {
+        self.skip_line();
+        while let Some(byte) = self.next_item().filter(|_| is_multiline) {
+            if byte == b'{' && self.column <= indent {
+                break;
+            }
+            self.skip_line();
+        }
+    }
+}
+
+pub(super) fn read(input: impl Read, formats: &mut Formats, sink: &mut Sink) -> io::Result<()> {
+    let mut frames = Frames {
+        input,
+        buffer: Vec::new(),
+        start: 0,
+        end: 0,
+        is_exhausted: false,
+        error: None,
+        line: 1,
+        column: 0,
+    };
+    let sieve =
+        Sieve { token: Finder::new("oken"), context: CONTEXT_MARKERS.iter().map(Finder::new).collect() };
+    let (mut index, mut failures) = (Index::default(), 0);
+    while let Some(first) = frames.next_item() {
+        sink.line = frames.line;
+        if first != b'{' {
+            if EVENT_FIELDS.iter().any(|field| frames.unread().starts_with(field)) {
+                sink.source.ignored += 1;
+            } else {
+                sink.source.skip(frames.line, LineError::NotJson);
+            }
+            frames.skip_line();
+            continue;
+        }
+        // Searching for the line's end from each element of a one-line array would take quadratic time.
+        let line_end = if frames.column < 8 || failures > 2 { memchr(b'\n', frames.unread()) } else { None };
+        let line = line_end.map(|length| frames.unread()[..length].trim_ascii_end());
+        if let Some(line) =
+            line.filter(|line| line.len() > ALWAYS_PARSED && line.ends_with(b"}") && !sieve.may_matter(line))
+        {
+            sink.source.ignored += 1;
+            frames.step(line.len());
+            continue;
+        }
+        // So would letting each of many unclosed lines run on through the rest.
+        let own_line = line_end.filter(|_| failures > 2 && line.is_some_and(|line| line.len() > 1));
+        let bytes = &frames.unread()[..own_line.unwrap_or(frames.end - frames.start)];
+        let error = match index.build(bytes) {
+            Ok(length) => {
+                formats.read(index.root(bytes), sink);
+                let feeds = if line_end.is_some_and(|end| end >= length) {
+                    0
+                } else {
+                    memchr_iter(b'\n', &bytes[..length]).count()
+                };
+                // A closing brace on a later line stands in the column of the opening one.
+                frames.column += if feeds > 0 { 1 } else { length };
+                (frames.start, frames.line, failures) =
+                    (frames.start + length, frames.line.saturating_add(feeds as u32), 0);
+                continue;
+            }
+            Err(Stop::End) if bytes.len() > LONGEST_VALUE => LineError::TooLong,
+            Err(Stop::End) if !frames.is_exhausted && own_line.is_none() => {
+                frames.fill();
+                continue;
+            }
+            Err(Stop::End) => LineError::CutOff,
+            Err(Stop::Syntax(at)) if line.is_some_and(|line| at >= line.len() && line.len() > 1) => {
+                LineError::CutOff
+            }
+            Err(Stop::Syntax(_)) => LineError::NotJson,
+            Err(Stop::TooDeep) => LineError::TooDeep,
+            Err(Stop::TooLarge) => LineError::TooLong,
+        };
+        let first_line = bytes[..memchr(b'\n', bytes).unwrap_or(bytes.len())].trim_ascii_end();
+        let is_multiline = first_line == b"{";
+        // A line that breaks off must not claim the next line's record as its own member.
+        if is_multiline || index.build(first_line).is_err() {
+            formats.read(index.root(bytes), sink);
+        }
+        sink.source.skip(frames.line, error);
+        failures += 1;
+        frames.recover(frames.column, is_multiline);
+    }
+    frames.error.map_or(Ok(()), Err)
+}

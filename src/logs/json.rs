@@ -1,0 +1,282 @@
+//! Finds the members of a JSON value without decoding them.
+//! Logs are mostly prompt text, which this steps over at the speed of a byte search. It also keeps what
+//! precedes a cut, and passes the half surrogate pairs that JavaScript leaves in shortened text.
+
+use std::borrow::Cow;
+
+use memchr::memchr2;
+
+pub const DEEPEST: usize = 128;
+/// Bounds the index of a value that is nothing but tiny members.
+const MOST_NODES: usize = 8_000_000;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stop {
+    /// The bytes ran out.
+    End,
+    Syntax(usize),
+    TooDeep,
+    TooLarge,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Node {
+    key: (u32, u32),
+    start: u32,
+    /// Zero until the value is whole.
+    end: u32,
+    /// The first node that is not inside this one.
+    next: u32,
+}
+
+/// Reused from one value to the next.
+#[derive(Debug, Default)]
+pub(super) struct Index(Vec<Node>);
+
+fn past_spaces(bytes: &[u8], mut at: usize) -> Result<(usize, u8), Stop> {
+    loop {
+        match *bytes.get(at).ok_or(Stop::End)? {
+            b' ' | b'\n' | b'\r' | b'\t' => at += 1,
+            byte => return Ok((at, byte)),
+        }
+    }
+}
+
+/// The first quote or line feed.
+#[inline]
+fn next_stop(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 255;
+    let equal = |word: u64, byte: u8| {
+        let other = word ^ (ONES * u64::from(byte));
+        other.wrapping_sub(ONES) & !other & (ONES << 7)
+    };
+    // Most strings are short keys, for which starting a vector search costs more than it saves.
+    let mut seen = 0;
+    for word in bytes.as_chunks::<8>().0.iter().take(5) {
+        let word = u64::from_le_bytes(*word);
+        let found = equal(word, b'"') | equal(word, b'\n');
+        if found != 0 {
+            return Some(seen + found.trailing_zeros() as usize / 8);
+        }
+        seen += 8;
+    }
+    memchr2(b'"', b'\n', &bytes[seen..]).map(|found| seen + found)
+}
+
+/// From the opening quote to just past the closing one.
+#[inline]
+fn past_string(bytes: &[u8], mut at: usize) -> Result<usize, Stop> {
+    loop {
+        at += 1 + next_stop(&bytes[at + 1..]).ok_or(Stop::End)?;
+        if bytes[at] == b'\n' {
+            return Err(Stop::Syntax(at));
+        }
+        if bytes[at - 1] != b'\\'
+            || bytes[..at].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 0
+        {
+            return Ok(at + 1);
+        }
+    }
+}
+
+fn past_scalar(bytes: &[u8], at: usize) -> Result<usize, Stop> {
+    let length = bytes[at..]
+        .iter()
+        .position(|byte| !matches!(byte, b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'.' | b'+' | b'-'));
+    let end = at + length.ok_or(Stop::End)?;
+    match &bytes[at..end] {
+        // Python writes the last two.
+        [b'0'..=b'9' | b'-', ..] | b"true" | b"false" | b"null" | b"NaN" | b"Infinity" => Ok(end),
+        _ => Err(Stop::Syntax(at)),
+    }
+}
+
+impl Index {
+    /// `bytes` starts with `{`. Gives the length of that object.
+    pub fn build(&mut self, bytes: &[u8]) -> Result<usize, Stop> {
+        self.0.clear();
+        self.container(bytes, 0, (0, 0), 0)
+    }
+
+    /// After an error, the members that were whole.
+    pub fn root<'a>(&'a self, bytes: &'a [u8]) -> Json<'a> {
+        Json { bytes, nodes: &self.0 }
+    }
+
+    fn container(
+        &mut self,
+        bytes: &[u8],
+        start: usize,
+        key: (u32, u32),
+        depth: usize,
+    ) -> Result<usize, Stop> {
+        let position = self.0.len();
+        if depth >= DEEPEST {
+            return Err(Stop::TooDeep);
+        }
+        self.0.push(Node { key, start: start as u32, end: 0, next: 0 });
+        let end = self.members(bytes, start, depth);
+        self.0[position].next = (self.0.len() - position) as u32;
+        self.0[position].end = end? as u32;
+        end
+    }
+
+    fn members(&mut self, bytes: &[u8], start: usize, depth: usize) -> Result<usize, Stop> {
+        let (is_object, closer) = if bytes[start] == b'{' { (true, b'}') } else { (false, b']') };
+        let (mut at, mut byte) = past_spaces(bytes, start + 1)?;
+        while byte != closer {
+            let mut key = (0, 0);
+            if self.0.len() >= MOST_NODES {
+                return Err(Stop::TooLarge);
+            }
+            if is_object {
+                let end = if byte == b'"' { past_string(bytes, at)? } else { return Err(Stop::Syntax(at)) };
+                key = (at as u32 + 1, end as u32 - 1);
+                (at, byte) = match past_spaces(bytes, end)? {
+                    (colon, b':') => past_spaces(bytes, colon + 1)?,
+                    (other, _) => return Err(Stop::Syntax(other)),
+                };
+            }
+            let end = if matches!(byte, b'{' | b'[') {
+                self.container(bytes, at, key, depth + 1)?
+            } else {
+                let end = if byte == b'"' { past_string(bytes, at)? } else { past_scalar(bytes, at)? };
+                // A list of numbers can be very long, and is read from its text.
+                if is_object {
+                    self.0.push(Node { key, start: at as u32, end: end as u32, next: 1 });
+                }
+                end
+            };
+            (at, byte) = match past_spaces(bytes, end)? {
+                (comma, b',') => past_spaces(bytes, comma + 1)?,
+                (at, byte) if byte == closer => (at, byte),
+                (other, _) => return Err(Stop::Syntax(other)),
+            };
+        }
+        Ok(at + 1)
+    }
+}
+
+/// A value. One that is absent or `null` has no members and no text.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Json<'a> {
+    bytes: &'a [u8],
+    /// Its own node, then those inside it.
+    nodes: &'a [Node],
+}
+
+impl<'a> Json<'a> {
+    pub fn exists(self) -> bool {
+        !self.nodes.is_empty()
+    }
+
+    pub fn is_whole(self) -> bool {
+        self.nodes.first().is_some_and(|node| node.end > 0)
+    }
+
+    fn opens_with(self, byte: u8) -> bool {
+        self.nodes.first().is_some_and(|node| self.bytes[node.start as usize] == byte)
+    }
+
+    pub fn is_object(self) -> bool {
+        self.opens_with(b'{')
+    }
+
+    pub fn is_array(self) -> bool {
+        self.opens_with(b'[')
+    }
+
+    pub fn key(self) -> &'a [u8] {
+        self.nodes.first().map_or(&[], |node| &self.bytes[node.key.0 as usize..node.key.1 as usize])
+    }
+
+    /// An object's members, or the objects in an array.
+    #[inline]
+    pub fn members(self) -> impl Iterator<Item = Self> {
+        let mut rest = self.nodes.get(1..).unwrap_or_default();
+        let all = std::iter::from_fn(move || {
+            let (nodes, after) = rest.split_at(rest.first()?.next as usize);
+            rest = after;
+            Some(Self { nodes, ..self })
+        });
+        all.filter(|member| !member.opens_with(b'n'))
+    }
+
+    #[inline]
+    pub fn get(self, key: &str) -> Self {
+        let mut at = 1;
+        while let Some(node) = self.nodes.get(at) {
+            let next = at + node.next as usize;
+            if (node.key.1 - node.key.0) as usize == key.len()
+                && self.bytes[node.key.0 as usize..node.key.1 as usize] == *key.as_bytes()
+                && self.bytes[node.start as usize] != b'n'
+            {
+                return Self { nodes: &self.nodes[at..next], ..self };
+            }
+            at = next;
+        }
+        Self::default()
+    }
+
+    pub fn has(self, key: &str) -> bool {
+        self.get(key).exists()
+    }
+
+    /// The first of these members that is present.
+    pub fn first(self, keys: &[&str]) -> Self {
+        keys.iter().map(|key| self.get(key)).find(|member| member.exists()).unwrap_or_default()
+    }
+
+    #[must_use]
+    pub fn or(self, other: Self) -> Self {
+        if self.exists() { self } else { other }
+    }
+
+    /// Whether any member, at any depth, has one of these keys.
+    pub fn holds(self, keys: &[&str]) -> bool {
+        (0..self.nodes.len()).any(|at| {
+            keys.iter().any(|key| Self { nodes: &self.nodes[at..], ..self }.key() == key.as_bytes())
+        })
+    }
+
+    /// Whether it is an object or an array with token counts somewhere inside.
+    pub fn mentions_tokens(self) -> bool {
+        let names_tokens = |text: &[u8]| text.len() <= 64 && text.windows(4).any(|part| part == b"oken");
+        (1..self.nodes.len()).map(|at| Self { nodes: &self.nodes[at..], ..self }).any(|member| {
+            names_tokens(member.key()) || (member.key() == b"key" && names_tokens(member.raw()))
+        })
+    }
+
+    /// As it stands in the file.
+    pub fn source(self) -> &'a [u8] {
+        self.nodes
+            .first()
+            .and_then(|node| self.bytes.get(node.start as usize..node.end as usize))
+            .unwrap_or_default()
+    }
+
+    /// A string without its quotes, still escaped, or a number's digits. Empty for an object or an array.
+    #[inline]
+    pub fn raw(self) -> &'a [u8] {
+        match self.source() {
+            [b'"', inner @ .., _] => inner,
+            [b'{' | b'[', ..] => &[],
+            other => other,
+        }
+    }
+
+    pub fn text(self) -> Cow<'a, str> {
+        let raw = self.raw();
+        let unescaped =
+            raw.contains(&b'\\').then(|| serde_json::from_slice::<String>(self.source()).ok()).flatten();
+        match (unescaped, str::from_utf8(raw)) {
+            (Some(text), _) => text.into(),
+            (None, Ok(text)) => text.into(),
+            (None, Err(_)) => String::from_utf8_lossy(raw),
+        }
+    }
+
+    pub fn is_true(self) -> bool {
+        self.raw().eq_ignore_ascii_case(b"true") || self.raw() == b"1"
+    }
+}

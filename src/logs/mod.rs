@@ -1,0 +1,61 @@
+//! From a file's bytes to records. `formats/` has one file for each kind of log.
+
+mod entry;
+mod fields;
+mod formats;
+mod frames;
+mod json;
+mod log;
+mod merge;
+mod read;
+mod record;
+mod table;
+mod usage;
+
+pub use json::DEEPEST;
+pub use log::{Charge, Log, Skipped, Source};
+pub use read::{LONGEST_VALUE, MOST_PACKING, MOST_UNPACKED, native_usage};
+pub use record::{Counts, Extra, Labels, Mark, Marks, Name, Record};
+pub use table::{Column, Columns, LONGEST_ROW};
+
+/// Why a line was skipped. The rest of its file is still read.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, thiserror::Error)]
+#[serde(tag = "reason", rename_all = "snake_case")]
+pub enum LineError {
+    #[error("not valid JSON")]
+    NotJson,
+    #[error("cut off")]
+    CutOff,
+    #[error("too long")]
+    TooLong,
+    #[error("nested too deeply")]
+    TooDeep,
+    #[error("{found} cells under {expected} headers")]
+    Cells { found: usize, expected: usize },
+    #[error("{field} is not a count: {text}")]
+    BadCount { field: String, text: String },
+    #[error("{field} is not an amount: {text}")]
+    BadAmount { field: String, text: String },
+    #[error("{field} is not a clear time: {text}")]
+    BadTime { field: String, text: String },
+    #[error("token counts in an unknown shape")]
+    UnknownShape,
+    #[error("no input count")]
+    NoInput,
+}
+
+/// Why a file, or the rest of it, was not read. What came before is kept.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, thiserror::Error)]
+#[serde(tag = "reason", content = "detail", rename_all = "snake_case")]
+pub enum FileError {
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("not text")]
+    NotText,
+    #[error("it unpacks to too much")]
+    TooLarge,
+    #[error("no usage records")]
+    NoUsage,
+    #[error("unknown columns")]
+    UnknownColumns(Vec<String>),
+}

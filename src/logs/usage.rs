@@ -1,0 +1,205 @@
+//! A provider's `usage` object, in any vendor's spelling, as buckets that do not overlap.
+
+use super::json::Json;
+use super::{Counts, LineError, Mark, Marks};
+
+/// The fields that were present. In a stream, later ones replace earlier ones.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Usage {
+    /// Under a name that some APIs use for all input and others for the uncached part.
+    pub input: Option<u64>,
+    pub all_input: Option<u64>,
+    pub uncached: Option<u64>,
+    pub read: Option<u64>,
+    pub write: Option<u64>,
+    pub write_short: Option<u64>,
+    pub write_hour: Option<u64>,
+    pub write_twelve_hours: Option<u64>,
+    pub output: Option<u64>,
+    /// Gemini counts these two apart from the input and the output.
+    pub tool_input: Option<u64>,
+    pub thoughts: Option<u64>,
+    pub reasoning: Option<u64>,
+    pub total: Option<u64>,
+    /// The cache counters have Anthropic's or Bedrock's names, so `input` leaves them out.
+    pub is_exclusive: bool,
+    /// `input` is broken down into parts, so it includes them whatever their names.
+    pub has_breakdown: bool,
+    pub omits_zeros: bool,
+}
+
+impl Usage {
+    pub fn of(usage: Json) -> Result<Self, LineError> {
+        let mut fields = Self::default();
+        fields.update(usage)?;
+        Ok(fields)
+    }
+
+    pub fn update(&mut self, usage: Json) -> Result<(), LineError> {
+        let earlier = std::mem::take(self);
+        usage.members().try_for_each(|member| self.take(member.key(), member))?;
+        let fields = [
+            (&mut self.input, earlier.input),
+            (&mut self.read, earlier.read),
+            (&mut self.write, earlier.write),
+            (&mut self.write_short, earlier.write_short),
+            (&mut self.write_hour, earlier.write_hour),
+            (&mut self.output, earlier.output),
+        ];
+        for (field, before) in fields {
+            *field = field.or(before);
+        }
+        self.is_exclusive |= earlier.is_exclusive;
+        Ok(())
+    }
+
+    pub fn take(&mut self, key: &[u8], member: Json) -> Result<(), LineError> {
+        let field = match key {
+            b"input_tokens" | b"inputTokens" | b"inputTokenCount" | b"input_token_count" => &mut self.input,
+            b"prompt_tokens" | b"promptTokens" => &mut self.all_input,
+            b"promptTokenCount" | b"prompt_token_count" | b"total_input_tokens" => {
+                self.omits_zeros = key != b"total_input_tokens";
+                &mut self.all_input
+            }
+            b"uncached_input_tokens" | b"input_uncached_tokens" | b"prompt_cache_miss_tokens" => {
+                &mut self.uncached
+            }
+            b"cache_read_input_tokens"
+            | b"cacheReadInputTokens"
+            | b"cacheReadInputTokenCount"
+            | b"cache_read_input_token_count" => {
+                self.is_exclusive = true;
+                &mut self.read
+            }
+            b"cached_tokens"
+            | b"cached_input_tokens"
+            | b"cachedInputTokens"
+            | b"input_cached_tokens"
+            | b"prompt_cache_hit_tokens"
+            | b"cachedContentTokenCount"
+            | b"cached_content_token_count"
+            | b"total_cached_tokens"
+            | b"cache_read_tokens"
+            | b"cache_read" => &mut self.read,
+            b"cache_creation_input_tokens"
+            | b"cacheCreationInputTokens"
+            | b"cacheWriteInputTokens"
+            | b"cacheWriteInputTokenCount" => {
+                self.is_exclusive = true;
+                &mut self.write
+            }
+            b"cache_creation"
+            | b"cache_write_tokens_details"
+            | b"cache_creation_token_details"
+            | b"prompt_tokens_details"
+            | b"tokens"
+                if member.is_object() =>
+            {
+                return self.take_details(member);
+            }
+            b"input_tokens_details" | b"input_token_details" => {
+                self.has_breakdown = member.members().any(|detail| detail.key().starts_with(b"cache"));
+                return self.take_details(member);
+            }
+            b"cache_write_tokens"
+            | b"cache_write_input_tokens"
+            | b"input_cache_write_tokens"
+            | b"cache_creation_tokens"
+            | b"cache_creation"
+            | b"cache_write_input_token_count"
+            | b"cache_write" => &mut self.write,
+            b"ephemeral_5m_input_tokens"
+            | b"ephemeral_30m_input_tokens"
+            | b"ttl_5m_tokens"
+            | b"ttl_30m_tokens"
+            | b"input_cache_write_30m_tokens" => &mut self.write_short,
+            b"ephemeral_1h_input_tokens" | b"ttl_1h_tokens" => &mut self.write_hour,
+            b"ephemeral_12h_input_tokens" | b"ttl_12h_tokens" | b"input_cache_write_12h_tokens" => {
+                &mut self.write_twelve_hours
+            }
+            b"cacheDetails" => {
+                for detail in member.members() {
+                    let field = if detail.get("ttl").raw() == b"1h" {
+                        &mut self.write_hour
+                    } else {
+                        &mut self.write_short
+                    };
+                    *field = Some(field.unwrap_or(0) + detail.get("inputTokens").count()?.unwrap_or(0));
+                }
+                return Ok(());
+            }
+            b"output_tokens"
+            | b"outputTokens"
+            | b"outputTokenCount"
+            | b"output_token_count"
+            | b"completion_tokens"
+            | b"completionTokens"
+            | b"candidatesTokenCount"
+            | b"candidates_token_count"
+            | b"total_output_tokens" => &mut self.output,
+            b"toolUsePromptTokenCount" | b"tool_use_prompt_token_count" | b"total_tool_use_tokens" => {
+                &mut self.tool_input
+            }
+            b"thoughtsTokenCount" | b"thoughts_token_count" | b"total_thought_tokens" => &mut self.thoughts,
+            b"completion_tokens_details" => {
+                return self.take(b"reasoning_tokens", member.get("reasoning_tokens"));
+            }
+            b"reasoning_tokens" => &mut self.reasoning,
+            b"total_tokens" | b"totalTokens" => &mut self.total,
+            _ => return Ok(()),
+        };
+        // Several APIs give one counter under two names, and a gateway may add a zero under a third.
+        *field = (*field).max(member.count()?);
+        Ok(())
+    }
+
+    fn take_details(&mut self, details: Json) -> Result<(), LineError> {
+        let was_exclusive = self.is_exclusive;
+        details.members().try_for_each(|member| self.take(member.key(), member))?;
+        self.is_exclusive = was_exclusive;
+        Ok(())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.input.or(self.all_input).or(self.uncached).is_none()
+    }
+
+    pub fn counts(&self) -> (Counts, Marks) {
+        let mut marks = Marks::default();
+        let write_long = self.write_hour.unwrap_or(0) + self.write_twelve_hours.unwrap_or(0);
+        let split = self.write_short.unwrap_or(0) + write_long;
+        // A stream's last event can lower the total without repeating the split.
+        let (read, write) = (self.read.unwrap_or(0), self.write.unwrap_or(split));
+        let has_write = self.write.or(self.write_short).or(self.write_hour).is_some();
+        let (mut output, reasoning) = (self.output.unwrap_or(0), self.reasoning.unwrap_or(0));
+        let stated = self.all_input.filter(|&all| all > 0).or(self.input).or(self.all_input);
+        let input = stated.unwrap_or(0);
+        // Only the total shows that xAI counts reasoning on top of the completion.
+        if reasoning > 0 && self.total == Some(input + output + reasoning) {
+            output += reasoning;
+        }
+        let uncached = match self.uncached {
+            Some(uncached) if stated.is_none() => uncached,
+            _ if self.is_exclusive && !self.has_breakdown && self.all_input.unwrap_or(0) == 0 => input,
+            _ if read > input || (read + write > 0 && self.total == Some(input + read + write + output)) => {
+                marks.set(Mark::ReadAsExclusive, true);
+                input
+            }
+            _ if read + write > input => {
+                marks.set(Mark::Overlap, true);
+                input - read
+            }
+            _ => input - read - write,
+        };
+        marks.set(Mark::Unauditable, self.read.is_none() && !has_write && !self.omits_zeros);
+        marks.set(Mark::HasWriteField, has_write);
+        marks.set(
+            Mark::HasTtlSplit,
+            split > 0 || self.write_twelve_hours.is_some() && self.write_short.is_none(),
+        );
+        marks.set(Mark::TwelveHours, self.write_twelve_hours.unwrap_or(0) > 0);
+        let (uncached, output) =
+            (uncached + self.tool_input.unwrap_or(0), output + self.thoughts.unwrap_or(0));
+        (Counts { read, write, write_long: write_long.min(write), uncached, output }, marks)
+    }
+}

@@ -1,0 +1,117 @@
+//! The check of a promised hit rate, and the reconciliation with bills.
+
+use super::{Findings, amounts, shortened, whole};
+use crate::audit::{Compared, Guarantee, GuaranteeDay, Measure, Reconciliation};
+use crate::present::figures::{or_unknown, percent, price};
+use crate::present::{Block, Grid, Tone};
+
+impl Findings<'_> {
+    pub(super) fn guarantee_blocks(&self, guarantee: &Guarantee) -> Vec<Block> {
+        let (lang, days) = (self.lang, &guarantee.days);
+        let (target, count) = (percent(guarantee.target), whole(days.len() as u64));
+        let short = |pick: fn(&GuaranteeDay) -> &Measure| {
+            days.iter().filter(|day| pick(day).shortfall > 0).count() as u64
+        };
+        let sentence = |short: u64| {
+            if short == 0 {
+                lang.guarantee_met(&target, &count)
+            } else {
+                lang.guarantee_missed(&target, &whole(short), &count)
+            }
+        };
+        if days.is_empty() {
+            return vec![Block::Verdict {
+                tone: Tone::Neutral,
+                headline: lang.cannot_measure().into(),
+                detail: String::new(),
+                warnings: Vec::new(),
+            }];
+        }
+        let table = |title: &str, pick: fn(&GuaranteeDay) -> &Measure| {
+            let row = |day: &GuaranteeDay| {
+                let (name, measure) =
+                    (day.day.map_or(lang.not_given().into(), |day| day.to_string()), pick(day));
+                let name = if day.is_reuse_share { name + " *" } else { name };
+                vec![
+                    name,
+                    whole(measure.requests),
+                    or_unknown(measure.rate.map(percent)),
+                    whole(measure.shortfall),
+                    amounts(&measure.worth),
+                ]
+            };
+            let headers = [lang.utc_day(), lang.requests(), lang.rate(), lang.shortfall(), lang.worth()];
+            Block::Section(
+                title.into(),
+                vec![Block::Table(Grid::new(title, &headers, days.iter().map(row).collect()))],
+            )
+        };
+        let verdict = Block::Verdict {
+            tone: if guarantee.met { Tone::Gain } else { Tone::Loss },
+            headline: sentence(short(|day| &day.all)),
+            detail: lang.labelled(lang.covered_requests(), &sentence(short(|day| &day.covered))),
+            warnings: days
+                .iter()
+                .any(|day| day.is_reuse_share)
+                .then(|| lang.reuse_share_instead().into())
+                .into_iter()
+                .collect(),
+        };
+        let tables = vec![
+            table(lang.all_requests(), |day| &day.all),
+            table(lang.covered_requests(), |day| &day.covered),
+        ];
+        vec![verdict, Block::Columns(tables), Block::Note(lang.guarantee_rule().into())]
+    }
+
+    pub(super) fn bill_blocks(&self) -> Vec<Block> {
+        let lang = self.lang;
+        let section = |(&kind, part): (&&str, &Reconciliation)| {
+            let title = match kind {
+                "records" => lang.billed_in_records(),
+                "ledger_by_request" => lang.ledger_by_request(),
+                _ => lang.ledger_by_day(),
+            };
+            let compared = part.agreeing + part.differences.len() as u64 - part.not_compared;
+            let sentences = [
+                (compared > 0).then(|| {
+                    lang.bills_agree(
+                        &whole(part.agreeing),
+                        &whole(compared),
+                        &amounts(&part.billed),
+                        &amounts(&part.ours),
+                    )
+                }),
+                (part.not_compared > 0).then(|| {
+                    lang.bills_not_compared(&whole(part.not_compared), &amounts(&part.billed_not_compared))
+                }),
+            ];
+            let mut blocks = vec![Block::Text(lang.paragraph(sentences.into_iter().flatten()))];
+            let row = |compared: &Compared| {
+                let figures = [Some(compared.billed), compared.ours, compared.difference()]
+                    .map(|amount| or_unknown(amount.map(|amount| price(amount, compared.currency))));
+                [compared.subject.clone(), compared.model.clone()].into_iter().chain(figures).collect()
+            };
+            // A list of unpriced rows says nothing that their count does not.
+            let listed: Vec<_> = part
+                .differences
+                .iter()
+                .filter(|compared| compared.ours.is_some() || compared.model.is_empty())
+                .map(row)
+                .collect();
+            if !listed.is_empty() {
+                blocks.extend(shortened(
+                    lang,
+                    Grid::new(
+                        title,
+                        &[lang.subject(), lang.model_id(), lang.billed(), lang.ours(), lang.difference()],
+                        listed,
+                    ),
+                ));
+                blocks.push(Block::Note(lang.bills_rule().into()));
+            }
+            Block::Section(title.into(), blocks)
+        };
+        self.report.reconciliation.iter().map(section).collect()
+    }
+}
