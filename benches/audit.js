@@ -81,6 +81,12 @@ await withSite(async (open) => {
       console.table(Object.fromEntries(Object.entries(runs).map(([name, list]) => [name, figures(list)])));
     });
   }
+    await withFolder("short", 452e6, async (folder) => {
+    const replay = () => native(folder, ["../target/release/cachecurve", "replay", `${folder}/projects`, "--json"]);
+    const runs = Array.from({ length: RUNS }, () => [ours(folder), replay()]);
+    console.log(`${runs[0][1].output.requests} requests replayed under ${runs[0][1].output.policies.length} policies; each time includes reading them`);
+    console.table({ audit: figures(runs.map((run) => run[0])), replay: figures(runs.map((run) => run[1])) });
+  });
   const growth = {};
   for (const [kind, megabytes] of [["realistic", 500], ["realistic", 1000], ["realistic", 2000], ["short", 2000]]) {
     await withFolder(kind, megabytes * 1e6, async (folder) => {

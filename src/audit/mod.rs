@@ -2,19 +2,25 @@
 
 mod causes;
 mod cells;
+mod changes;
+mod fit;
 mod gaps;
 mod guarantee;
 mod prefill;
 mod reconcile;
+mod replay;
 mod report;
 mod sample;
 mod tariffs;
 mod totals;
 
 pub use causes::{Cause, Evidence, Finding};
+pub use changes::{Change, ChangeError, Culprit, Factor, Span};
+pub use fit::{Check, Fit};
 pub use gaps::GapBand;
 pub use guarantee::{Guarantee, GuaranteeDay, Measure};
 pub use reconcile::{Compared, Reconciliation};
+pub use replay::{CurvePoint, LeftOut, Logged, ProjectReplay, Replay, ReplayError, ReplayOptions, Replayed};
 pub use report::{AuditReport, CauseTotal, Group, PricedAs};
 pub use sample::{Planted, sample};
 pub use tariffs::{SettingError, Settings};

@@ -9,7 +9,8 @@ use crate::logs::{Mark, Record, Source};
 use crate::units::Day;
 
 /// What a reader should know about some of the records.
-const NOTED: [Mark; 14] = [
+const NOTED: [Mark; 15] = [
+    Mark::Trace,
     Mark::UnclearBill,
     Mark::Unauditable,
     Mark::Unpriced,

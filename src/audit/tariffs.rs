@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 
 use crate::logs::{Counts, Labels, Log, Mark, Marks, Record};
 use crate::pricing::{Bill, CacheId, CacheUse, Expiry, GLOBAL, Offer, Period, Rates, STANDARD, Table, Usage};
-use crate::units::{Duration, plain};
+use crate::units::{Day, Duration, plain};
 
 const HOUR_TTL: Duration = Duration::from_seconds(3600);
 const TWELVE_HOUR_TTL: Duration = Duration::from_seconds(12 * 3600);
@@ -46,7 +46,7 @@ impl Settings {
     }
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Tariff<'a> {
     pub offer: Offer<'a>,
     pub tier: String,
@@ -69,6 +69,7 @@ pub(super) struct Tariffs<'a> {
     of_labels: Vec<usize>,
     /// When an undated record is priced.
     pub table_time: f64,
+    pub multiplier: Decimal,
 }
 
 impl<'a> Tariff<'a> {
@@ -107,6 +108,11 @@ impl<'a> Tariff<'a> {
     pub fn price_key(&self, at: f64, input: u64) -> PriceKey {
         let passed = self.lengths.iter().filter(|&&over| input > u64::from(over));
         PriceKey { period: self.offer.period_at(at), length: passed.max().map_or(0, |over| over + 1) }
+    }
+
+    /// The same length and kind of hour, on another day's price list.
+    pub fn moved(&self, key: PriceKey, at: f64) -> PriceKey {
+        PriceKey { period: self.offer.period_on(Day::at(at), key.period.peak), ..key }
     }
 
     pub fn rates(&self, key: PriceKey) -> Rates<'_> {
@@ -188,7 +194,12 @@ impl<'a> Tariffs<'a> {
                 all.len() - 1
             })
         };
-        Self { of_labels: log.labels.iter().map(position).collect(), all, table_time: table.date.start() }
+        Self {
+            of_labels: log.labels.iter().map(position).collect(),
+            all,
+            table_time: table.date.start(),
+            multiplier: settings.multiplier.unwrap_or(Decimal::ONE),
+        }
     }
 
     pub fn of(&self, labels: u32) -> Option<&Tariff<'a>> {

@@ -1,11 +1,13 @@
 //! What a user can choose, and what each request then reads and writes.
 
+mod blocks;
 mod policy;
 mod simulator;
 mod tokens;
 
+pub use blocks::{BlockCache, BlockRequest};
 pub use policy::{Cache, KeepAlive, Policy, SizeLimits};
-pub use simulator::{Outcome, Pings, PrefixMiss, Request, Simulator};
+pub use simulator::{Outcome, Pinger, Pings, PrefixMiss, Request, Simulator};
 pub use tokens::Tokens;
 
 /// Times closer than this, in seconds, are the same instant. Float rounding over a year stays far below it,

@@ -1,6 +1,6 @@
 use serde::Serialize;
 
-use crate::pricing::{CacheId, CacheRule, Expiry, Offer};
+use crate::pricing::{CacheId, CacheRule, Expiry, Offer, Rules, Unset};
 use crate::units::{Duration, HOUR};
 
 /// One of a model's caches, with the user's TTL or assumptions filled in.
@@ -65,6 +65,31 @@ pub enum Policy {
 }
 
 impl Policy {
+    /// Those that take more than choosing a TTL. `keep_alive` gives the best pings for a cache, if any pay.
+    pub fn elaborate(
+        caches: &[Cache],
+        rules: &Rules,
+        in_conversation: bool,
+        keep_alive: &mut dyn FnMut(&Cache) -> Option<Self>,
+    ) -> Vec<Self> {
+        let sliding: Vec<Cache> =
+            caches.iter().copied().filter(|cache| cache.expiry == Expiry::Sliding).collect();
+        let mut policies = Vec::new();
+        // Where a TTL is an option of the whole request, there is no breakpoint to place.
+        if in_conversation && rules.api.has_breakpoints() {
+            policies.extend(sliding.iter().copied().map(Self::PrefixOnly));
+        }
+        if let (true, &[history, prefix]) = (in_conversation && rules.mixed_ttls, sliding.as_slice()) {
+            policies.push(Self::Mixed { prefix, history });
+        }
+        policies.extend(sliding.iter().filter_map(keep_alive));
+        policies.extend(caches.iter().copied().filter(Cache::is_object).map(Self::Held));
+        policies.extend(
+            sliding.first().copied().filter(|_| rules.unset == Unset::LastMessage).map(Self::LastMessage),
+        );
+        policies
+    }
+
     pub fn id(&self) -> String {
         let name = |cache: &Cache| match cache.id {
             CacheId::Automatic => cache.id.to_string(),

@@ -17,6 +17,10 @@ pub struct Request {
     pub input: u64,
     /// Leading tokens that are the same as in the conversation's previous request.
     pub unchanged: u64,
+    /// The most leading tokens that it has in common with any earlier request, where a log shows that.
+    pub intact: Option<u64>,
+    /// Leading tokens that traffic outside the simulation keeps in the cache.
+    pub kept_warm: u64,
     pub output: u64,
     /// Uniform in 0..1. A best-effort cache serves the request if this is under its reliability.
     pub luck: f32,
@@ -35,9 +39,17 @@ pub enum PrefixMiss {
     AfterHours,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Pinger {
+    Conversation(u32),
+    /// It follows the lone requests on that cache.
+    Cache(u32),
+}
+
 /// Keep-alive pings that followed a request.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Pings {
+    pub sender: Pinger,
     pub after: f64,
     pub tokens_each: u64,
     pub count: f64,
@@ -103,7 +115,9 @@ impl Simulator {
             _ => 0,
         };
 
-        let mut pings = thread.and_then(|thread| self.pings(thread.at, thread.cached, request.at));
+        let mut pings = thread.zip(request.conversation).and_then(|(thread, id)| {
+            self.pings(Pinger::Conversation(id), thread.at, thread.cached, request.at)
+        });
         let mut prefix_entry = thread.and_then(|thread| thread.prefix_entry);
         let mut prefix_miss = None;
         match policy.prefix_cache().filter(|_| prefix > 0) {
@@ -118,7 +132,7 @@ impl Simulator {
                 let (entry, miss) = self.use_prefix(request, cache, before, prefix_entry);
                 *slot(&mut self.prefixes, request.cache) = Some(entry);
                 if let Some((at, tokens)) = before.and_then(|entry| entry.pinged) {
-                    pings = pings.or(self.pings(at, tokens, request.at));
+                    pings = pings.or(self.pings(Pinger::Cache(request.cache), at, tokens, request.at));
                 }
                 prefix_entry = Some(entry.first_written);
                 prefix_miss =
@@ -132,7 +146,13 @@ impl Simulator {
             *slot(&mut self.threads, id) =
                 Some(Thread { at: request.at, version: request.prefix_version, cached, prefix_entry });
         }
-        let read = if prefix_miss.is_some() { history_read } else { history_read.max(prefix) };
+        let found = if prefix_miss.is_some() { history_read } else { history_read.max(prefix) };
+        let outside = if lucky && policy.prefix_cache().is_some_and(|cache| !cache.is_object()) {
+            request.kept_warm.min(cached)
+        } else {
+            0
+        };
+        let read = self.limits.cacheable(found.max(outside).min(request.intact.unwrap_or(u64::MAX)));
         let prefix_write = prefix.saturating_sub(read) as f64;
         let object = policy.prefix_cache().filter(|cache| cache.is_object());
         let tokens = Tokens {
@@ -176,17 +196,22 @@ impl Simulator {
         (entry, miss)
     }
 
-    fn pings(&self, after: f64, tokens_each: u64, until: f64) -> Option<Pings> {
+    fn pings(&self, sender: Pinger, after: f64, tokens_each: u64, until: f64) -> Option<Pings> {
         let keep = self.policy.keep_alive()?;
         let count = steps_before(until - after, keep.every.seconds()).min(keep.pings.into());
-        (count > 0.0 && tokens_each > 0).then_some(Pings { after, tokens_each, count })
+        (count > 0.0 && tokens_each > 0).then_some(Pings { sender, after, tokens_each, count })
     }
 
     /// The pings after each last request, which nothing ever rewards.
     pub fn trailing_pings(&self) -> impl Iterator<Item = Pings> {
-        let threads = self.threads.iter().flatten().map(|thread| (thread.at, thread.cached));
-        let pingers = self.prefixes.iter().flatten().filter_map(|entry| entry.pinged);
-        threads.chain(pingers).filter_map(|(at, tokens)| self.pings(at, tokens, f64::INFINITY))
+        let threads = (0..).zip(&self.threads).filter_map(|(id, thread)| {
+            thread.map(|thread| (Pinger::Conversation(id), (thread.at, thread.cached)))
+        });
+        let pingers =
+            (0..).zip(&self.prefixes).filter_map(|(id, entry)| Some((Pinger::Cache(id), (*entry)?.pinged?)));
+        threads
+            .chain(pingers)
+            .filter_map(|(sender, (at, tokens))| self.pings(sender, at, tokens, f64::INFINITY))
     }
 }
 

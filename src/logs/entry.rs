@@ -48,9 +48,9 @@ impl<'a> Entry<'a> {
     }
 
     /// A cost that cannot be read is no reason to lose the tokens.
-    pub fn bill(&mut self, amount: Result<Option<Decimal>, LineError>, currency: Currency) {
+    pub fn bill(&mut self, amount: &Result<Option<Decimal>, LineError>, currency: Currency) {
         match amount {
-            Ok(Some(amount)) => self.extra().billed = Some((amount, currency)),
+            Ok(Some(amount)) => self.extra().billed = Some((*amount, currency)),
             Ok(None) => {}
             Err(_) => self.marks.set(Mark::UnclearBill, true),
         }

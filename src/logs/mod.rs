@@ -15,7 +15,7 @@ mod usage;
 pub use json::DEEPEST;
 pub use log::{Charge, Log, Skipped, Source};
 pub use read::{LONGEST_VALUE, MOST_PACKING, MOST_UNPACKED, native_usage};
-pub use record::{Counts, Extra, Labels, Mark, Marks, Name, Record};
+pub use record::{Counts, Extra, Labels, Mark, Marks, Name, Record, Trace};
 pub use table::{Column, Columns, LONGEST_ROW};
 
 /// Why a line was skipped. The rest of its file is still read.

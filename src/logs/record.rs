@@ -126,6 +126,8 @@ pub enum Mark {
     InRun,
     RunTotal,
     ReachesMinimum,
+    /// It comes from a trace, with block hashes in place of cache counts.
+    Trace,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Default)]
@@ -152,6 +154,16 @@ impl Marks {
     }
 }
 
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Trace {
+    /// Seconds from the start of its file.
+    pub at: f64,
+    pub blocks: Vec<u64>,
+    pub block_size: u64,
+    /// Tool and system tokens, where they are given.
+    pub prefix: u64,
+}
+
 /// What few records have.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Extra {
@@ -161,6 +173,7 @@ pub struct Extra {
     /// The provider's own reason for a miss, and the tokens that it says were missed.
     pub diagnosis: Option<(String, Option<u64>)>,
     pub seconds_to_first_event: Option<f64>,
+    pub trace: Option<Trace>,
     /// A session's input, cached and output tokens so far, by which a fork's copy is known.
     pub(super) running_total: Option<[u64; 3]>,
 }

@@ -22,6 +22,7 @@ pub use forecast::{Forecast, PaysFrom, PolicyForecast, Verdict};
 pub(crate) use link::Reader;
 pub use link::{Fault, Key, Pairs, Problem, page_address};
 pub use planner::Planner;
+pub(crate) use policies::{cheapest, recommended};
 pub use presets::Preset;
 pub use scenario::{Arrivals, CustomModel, ModelChoice, Scenario};
 pub use traffic::{Pauses, Traffic};

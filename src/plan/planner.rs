@@ -105,6 +105,15 @@ impl<'a> Planner<'a> {
             .total()
     }
 
+    /// `is_rough` trades accuracy for speed where the traffic has to be simulated.
+    pub fn input_cost_per_request(&self, policy: &Policy, is_rough: bool) -> Money {
+        let expected =
+            self.expected(policy, self.per_second(), if is_rough { Effort::Rough } else { Effort::Full });
+        self.bill(policy, &expected, 1000.0 / f64::from(self.traffic.turns))
+            .input_side()
+            .times(rust_decimal::Decimal::new(1, 3))
+    }
+
     /// What it takes to keep an object on every cache through the active hours, for each conversation.
     fn holding(&self, cache: &Cache, per_second: f64) -> Tokens {
         let (traffic, schedule) = (&self.traffic, &self.traffic.schedule);

@@ -3,7 +3,7 @@
 use super::misses::Effort;
 use super::{ModelChoice, Planner};
 use crate::cache::{Cache, KeepAlive, Policy};
-use crate::pricing::{Expiry, Unset};
+
 use crate::units::{DAY, Money};
 
 /// A policy that takes more than a TTL is recommended only if it costs under this share of the best simple one.
@@ -13,12 +13,12 @@ const PING_LADDER: [u32; 10] = [1, 2, 3, 5, 8, 13, 22, 36, 60, 100];
 const LONGEST_KEEP_ALIVE: f64 = 4.0 * DAY;
 
 /// The position of the first cheapest, to a billionth so that rounding of tokens cannot break a tie.
-pub(super) fn cheapest(costs: impl Iterator<Item = Money>) -> usize {
+pub(crate) fn cheapest(costs: impl Iterator<Item = Money>) -> usize {
     costs.enumerate().min_by_key(|(_, cost)| cost.rounded(9)).map_or(0, |(index, _)| index)
 }
 
 /// The simple policies come first in `costs`.
-pub(super) fn recommended(costs: &[(Policy, Money)]) -> usize {
+pub(crate) fn recommended(costs: &[(Policy, Money)]) -> usize {
     let best = cheapest(costs.iter().map(|&(_, cost)| cost));
     let simple = cheapest(costs.iter().filter(|(policy, _)| policy.is_simple()).map(|&(_, cost)| cost));
     if costs[best].1.approximate() < WORTH_THE_WORK * costs[simple].1.approximate() { best } else { simple }
@@ -55,35 +55,18 @@ impl Planner<'_> {
         let mut policies = self.simple_policies();
         let mut more: Vec<Policy> = self.selected_policy().into_iter().collect();
         if matches!(self.scenario.model, ModelChoice::Listed(_)) && self.scenario.hit.is_none() {
-            more.extend(self.elaborate_policies());
+            more.extend(Policy::elaborate(
+                &self.usable_caches(),
+                &self.offer.rules,
+                self.scenario.turns > 1,
+                &mut |cache| self.best_keep_alive(cache),
+            ));
         }
         for policy in more {
             if !policies.iter().any(|listed| listed.id() == policy.id()) {
                 policies.push(policy);
             }
         }
-        policies
-    }
-
-    fn elaborate_policies(&self) -> Vec<Policy> {
-        let (caches, rules) = (self.usable_caches(), &self.offer.rules);
-        let sliding: Vec<Cache> =
-            caches.iter().copied().filter(|cache| cache.expiry == Expiry::Sliding).collect();
-        let mut policies = Vec::new();
-        if self.scenario.turns > 1 {
-            // Where a TTL is an option of the whole request, there is no breakpoint to place.
-            if rules.api.has_breakpoints() {
-                policies.extend(sliding.iter().copied().map(Policy::PrefixOnly));
-            }
-            if let (true, &[history, prefix]) = (rules.mixed_ttls, sliding.as_slice()) {
-                policies.push(Policy::Mixed { prefix, history });
-            }
-        }
-        policies.extend(sliding.iter().filter_map(|cache| self.best_keep_alive(cache)));
-        policies.extend(caches.iter().copied().filter(Cache::is_object).map(Policy::Held));
-        policies.extend(
-            sliding.first().copied().filter(|_| rules.unset == Unset::LastMessage).map(Policy::LastMessage),
-        );
         policies
     }
 

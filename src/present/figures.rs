@@ -53,7 +53,12 @@ pub(super) fn percent(share: f64) -> String {
 pub(super) fn change(from: Money, to: Money) -> Option<String> {
     let share = (to - from).share_of(from)?;
     let places = u32::from(share.abs() < 0.1 || (-1.0..-0.99).contains(&share));
-    Some(format!("{}{}%", if share < 0.0 { "−" } else { "+" }, grouped(decimal_of(share * 100.0), places)))
+    let size = grouped(decimal_of(share * 100.0), places);
+    Some(if size == "0.0" {
+        "0%".into()
+    } else {
+        format!("{}{size}%", if share < 0.0 { "−" } else { "+" })
+    })
 }
 
 /// Seconds in the largest unit of which there are at least two, or exactly one.

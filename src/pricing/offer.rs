@@ -102,13 +102,18 @@ impl<'a> Offer<'a> {
         self.rows.iter().map(|&position| &self.model.prices[position])
     }
 
-    /// Before the earliest listed date, the earliest prices apply.
     pub fn period_at(&self, unix_seconds: f64) -> Period {
-        let day = Some(Day::at(unix_seconds));
-        let from = self.rows().rfind(|row| row.from <= day).unwrap_or(&self.model.prices[self.rows[0]]).from;
-        let peak = self.calendar.is_some_and(|calendar| calendar.is_peak(unix_seconds))
-            && self.rows().any(|row| row.peak && row.from == from);
-        Period { from, peak }
+        self.period_on(
+            Day::at(unix_seconds),
+            self.calendar.is_some_and(|calendar| calendar.is_peak(unix_seconds)),
+        )
+    }
+
+    /// Before the earliest listed date, the earliest prices apply.
+    pub fn period_on(&self, day: Day, is_peak_hour: bool) -> Period {
+        let from =
+            self.rows().rfind(|row| row.from <= Some(day)).unwrap_or(&self.model.prices[self.rows[0]]).from;
+        Period { from, peak: is_peak_hour && self.rows().any(|row| row.peak && row.from == from) }
     }
 
     /// Every prompt length past which prices change in some period, in no order.

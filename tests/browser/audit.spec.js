@@ -118,3 +118,25 @@ test("one response's usage fills in the planner", async ({ page }) => {
   await expect(page.locator("#fresh")).toHaveValue("904");
   await expect(page.getByText("It names no listed model")).toBeVisible();
 });
+
+test("a log is replayed, explained, and opened as a plan on another provider", async ({ page }) => {
+  await page.goto("./#view=audit&theme=dark");
+  await give(page, "log", SESSION);
+  await button(page, "What if").click();
+  // 22,500 tokens written at $6, 41,000 read at $0.30, and the output.
+  await expect(page.locator("tr", { hasText: /^1-hour cache\$/ })).toContainText("$0.15");
+  await button(page, "What changed?").click();
+  await expect(page.locator("#answer")).toContainText("No priced request falls in 2026-11-18 to 2026-11-24");
+  await button(page, "Clear").click();
+  await button(page, "Try a sample").click();
+  await button(page, "What changed?").click();
+  await expect(page.locator("#answer .verdict")).toContainText(/Project most responsible: .*Prefix changed.*It began on 2026-11-2/);
+  await button(page, "Plan from this log").click();
+  await page.getByLabel("Plan on").selectOption("openai/gpt-6.2-sol");
+  await expect(page.getByRole("heading", { name: "Whole log" })).toBeVisible();
+  await page.getByRole("link", { name: "Open in the planner" }).click();
+  await expect(verdict(page)).toContainText("instead of");
+  await expect(page).toHaveURL(/model=openai\/gpt-6.2-sol&.*turns=.*theme=dark&v=1$/);
+  await button(page, "Audit").click();
+  await expect(page.getByRole("heading", { name: "Whole log" })).toBeVisible();
+});

@@ -215,8 +215,14 @@ pub fn fuzz(cases: u64, check: impl Fn(&mut Rng) + std::panic::RefUnwindSafe) {
 
 #[test]
 fn fuzzed_logs_never_panic_or_give_impossible_figures() {
-    let samples: Vec<&str> =
-        cases().map(|case| case.2).chain([include_str!("../cases/session.jsonl")]).collect();
+    let samples: Vec<&str> = cases()
+        .map(|case| case.2)
+        .chain([
+            include_str!("../cases/session.jsonl"),
+            crate::replay::TRACE,
+            crate::replay::CONVERSATION_TRACE,
+        ])
+        .collect();
     fuzz(1500, |rng| {
         let audit = audit_of(&[("a", &mutated(rng, &samples)), ("b", &mutated(rng, &samples))]);
         let (filter, lang) = (Filter::default(), Lang::English);
@@ -228,6 +234,21 @@ fn fuzzed_logs_never_panic_or_give_impossible_figures() {
                 .all(|rate| (0.0..=1.0).contains(rate))
         );
         assert!(report.total.cost.0.values().all(|cost| cost.approximate() >= 0.0));
+        let options = cachecurve::audit::ReplayOptions::default();
+        if let Ok(replay) = audit.replay(&filter, options) {
+            assert!(replay.policies.iter().all(|policy| policy.read + policy.write + policy.uncached >= replay.policies[0].uncached));
+            assert!(!lang.replay_blocks(&replay, false).is_empty());
+            for fit in audit.fit(&filter, None, options, audit.table.date).unwrap() {
+                assert_eq!(crate::read(&fit.link).2, [], "{}", fit.link);
+            }
+        }
+        for change in audit
+            .periods(&filter, None, None)
+            .and_then(|periods| audit.changes(&filter, periods))
+            .unwrap_or_default()
+        {
+            assert!(!lang.change_blocks(&change, true).is_empty());
+        }
         assert!(
             !Findings { lang, audit: &audit, filter: &filter, report: &report, zone: "" }
                 .in_full(&[])

@@ -8,6 +8,7 @@
 mod advice;
 mod audit;
 mod causes;
+mod changes;
 mod cli;
 mod figures;
 mod files;
@@ -15,7 +16,9 @@ mod formats;
 mod laws;
 mod links;
 mod real_data;
+mod real_traces;
 mod recorded;
+mod replay;
 mod sharing;
 mod simulation;
 mod tables;

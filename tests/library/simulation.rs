@@ -18,6 +18,8 @@ fn request(at: f64) -> Request {
         output: 0,
         luck: 0.0,
         after_hours: false,
+        intact: None,
+        kept_warm: 0,
     }
 }
 

@@ -9,6 +9,7 @@ use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 const EXAMPLES: &str = "  cachecurve plan 'model=anthropic/claude-sonnet-5-6&prefix=8k&rate=6/h'
   cachecurve export memo.md 'prefix=8k&rate=6/h&title=Support+bot' > memo.md
   cachecurve audit ~/.claude/projects --by project
+  cachecurve replay --sample
   cachecurve prices sonnet";
 
 pub fn shell_lang() -> Lang {
@@ -65,6 +66,12 @@ pub enum Command {
     },
     #[command(about = words().help_audit())]
     Audit(Box<crate::audit::AuditOptions>),
+    #[command(about = words().help_replay())]
+    Replay(Box<crate::replay::ReplayArguments>),
+    #[command(about = words().help_fit())]
+    Fit(Box<crate::replay::FitArguments>),
+    #[command(about = words().help_changes())]
+    Changes(Box<crate::replay::ChangesArguments>),
     #[command(about = words().help_prices())]
     Prices {
         #[arg(help = words().help_search())]

@@ -6,6 +6,7 @@ mod files;
 mod logs;
 mod output;
 mod plan;
+mod replay;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -25,6 +26,9 @@ struct Printed {
 fn run(command: Command, style: Style) -> Result<Printed, Refusal> {
     let text = match command {
         Command::Audit(options) => return audit::audit(*options, style),
+        Command::Replay(arguments) => replay::replay(&arguments, style),
+        Command::Fit(arguments) => replay::fit(&arguments, style),
+        Command::Changes(arguments) => replay::changes(&arguments, style),
         Command::Plan { link, working } => plan::plan(&link, working, style),
         Command::Compare { link } => plan::compare(&link, style),
         Command::Export { file, link } => plan::export(&link, file, style),

@@ -39,7 +39,7 @@ fn with_report<T>(text: &str, style: Style, show: impl FnOnce(&Report) -> T) -> 
 }
 
 /// Empty for bare pairs.
-fn page_of(link: &str) -> String {
+pub fn page_of(link: &str) -> String {
     Some(page_address(link))
         .filter(|page| ["http://", "https://", "file://"].iter().any(|scheme| page.starts_with(scheme)))
         .unwrap_or_default()

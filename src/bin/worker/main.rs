@@ -6,6 +6,7 @@ use cachecurve::audit::{Audit, Settings, sample};
 use cachecurve::logs::{Column, Log, Record, native_usage};
 use cachecurve::present::{Block, Query, Screens, prefill_answer};
 use cachecurve::pricing::Table;
+use cachecurve::units::Day;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -101,7 +102,9 @@ impl Session {
             Some(mut reader) => native_usage(record, &mut reader, &self.columns),
             None => native_usage(record, &mut sample(0).log.as_bytes(), &[]),
         };
-        let mut blocks = Screens { audit: &audit, query, native: &native }.show();
+        let mut blocks =
+            Screens { audit: &audit, query, today: Day::at(js_sys::Date::now() / 1000.0), native: &native }
+                .show();
         if files.open(0).is_none() {
             blocks.insert(0, Block::Note(query.lang().sample_note().into()));
         }

@@ -37,7 +37,7 @@ impl Format for LiteLlm {
         fill(&mut entry.id, item.first(&["request_id", "id"]));
         entry.date(start.or(item.get("timestamp")))?;
         entry.selectors(native);
-        entry.bill(spend.amount(), Currency::Usd);
+        entry.bill(&spend.amount(), Currency::Usd);
         if item.get("call_type").text().contains("batch") {
             entry.labels.tier = "batch".into();
         }

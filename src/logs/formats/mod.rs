@@ -13,6 +13,7 @@ mod litellm;
 mod openrouter;
 mod opentelemetry;
 mod response;
+mod trace;
 mod wrapper;
 
 use super::LineError;
@@ -26,7 +27,7 @@ fn new<F: Format + Default + 'static>() -> Box<dyn Format> {
 }
 
 /// Each object goes to the first format that claims it, so the particular ones come before the general.
-const FORMATS: [(&str, Constructor); 14] = [
+const FORMATS: [(&str, Constructor); 15] = [
     ("Claude Code", new::<claude_code::ClaudeCode>),
     ("Codex", new::<codex::Codex>),
     ("Gemini CLI", new::<gemini_cli::GeminiCli>),
@@ -38,13 +39,14 @@ const FORMATS: [(&str, Constructor); 14] = [
     ("OpenRouter activity", new::<openrouter::OpenRouter>),
     ("Anthropic export", new::<anthropic_export::AnthropicExport>),
     ("Cursor export", new::<cursor::Cursor>),
+    ("request trace", new::<trace::Traces>),
     ("API usage", new::<response::Response>),
     ("", new::<wrapper::Wrapper>),
     ("ledger", new::<ledger::Ledger>),
 ];
 
 /// A long line is parsed only if it has a key with "token" in it, or one of these near either end.
-pub(super) const CONTEXT_MARKERS: [&str; 2] = ["\"session_meta\"", "\"turn_context\""];
+pub(super) const CONTEXT_MARKERS: [&str; 3] = ["\"hash_ids\"", "\"session_meta\"", "\"turn_context\""];
 
 enum Claim<'a> {
     NotMine,

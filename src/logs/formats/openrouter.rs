@@ -37,7 +37,7 @@ impl Format for OpenRouter {
         let own_key =
             Some(own_key.amount()).filter(|cost| !matches!(cost, Ok(None)) && *cost != Ok(Some(0.into())));
         entry.bill(
-            own_key.unwrap_or_else(|| item.first(&["total_cost", "cost_total"]).amount()),
+            &own_key.unwrap_or_else(|| item.first(&["total_cost", "cost_total"]).amount()),
             Currency::Usd,
         );
         sink.push(entry, &usage, item);

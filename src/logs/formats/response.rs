@@ -54,7 +54,7 @@ pub(super) fn envelope<'a>(item: Json<'a>, outer: &Entry<'a>) -> Result<Entry<'a
         fill(label, member.get("id").or(member));
     }
     entry.selectors(item);
-    entry.bill(item.first(&["cost", "cost_usd"]).amount(), currency(item));
+    entry.bill(&item.first(&["cost", "cost_usd"]).amount(), currency(item));
     Ok(entry)
 }
 
@@ -123,7 +123,7 @@ impl Format for Response {
         entry.selectors(native);
         entry.diagnose(item)?;
         if item.has("usage") && entry.extra.as_ref().is_none_or(|extra| extra.billed.is_none()) {
-            entry.bill(billed(native), Currency::Usd);
+            entry.bill(&billed(native), Currency::Usd);
         }
         if let Some(millis) = item.get("first_event_ms").amount()? {
             entry.extra().seconds_to_first_event = Some(crate::units::float_of(millis) / 1000.0);

@@ -59,6 +59,8 @@ impl Traffic {
                         output: self.output,
                         luck: 0.0,
                         after_hours: !self.schedule.is_open(at),
+                        intact: None,
+                        kept_warm: 0,
                     };
                     requests.push((request, index, turn));
                 }

@@ -81,6 +81,7 @@ impl Lang {
             Mark::OutputPartial => self.note_output_partial(),
             Mark::NotCharged => self.note_not_charged(),
             Mark::UnclearBill => self.note_unclear_bill(),
+            Mark::Trace => self.note_trace(),
             Mark::IdReused => self.note_id_reused(),
             _ => "",
         }
@@ -98,7 +99,12 @@ impl Findings<'_> {
     fn bears_on_total(mark: Mark) -> bool {
         matches!(
             mark,
-            Mark::Unauditable | Mark::Unpriced | Mark::LowerBound | Mark::TierUnlisted | Mark::Undated
+            Mark::Trace
+                | Mark::Unauditable
+                | Mark::Unpriced
+                | Mark::LowerBound
+                | Mark::TierUnlisted
+                | Mark::Undated
         )
     }
 

@@ -1,12 +1,15 @@
 //! An audit as blocks: its parts for the terminal and for Markdown, and its screens for the page.
 
 mod bills;
+mod changes;
 mod coverage;
 mod misses;
 mod overview;
 mod query;
+mod replay;
 mod requests;
 mod screens;
+mod what_if;
 
 pub use query::Query;
 pub use screens::{Screens, prefill_answer};

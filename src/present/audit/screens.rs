@@ -13,13 +13,14 @@ use crate::units::{Day, ValueError, parse_percent};
 pub struct Screens<'a> {
     pub audit: &'a Audit<'a>,
     pub query: &'a Query,
+    pub today: Day,
     /// Reads a record's file again for its usage as logged.
     pub native: &'a dyn Fn(&Record) -> Option<String>,
 }
 
 type Screen = fn(&Screens, &Findings) -> Vec<Block>;
 
-fn options<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<(String, String)> {
+pub(super) fn options<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<(String, String)> {
     pairs.into_iter().map(|(value, label)| (value.into(), label.into())).collect()
 }
 
@@ -381,9 +382,12 @@ impl Screens<'_> {
         if !self.query.get("conversation").is_empty() {
             return self.conversation(&findings);
         }
-        let tabs: [(&str, &str, Screen); 6] = [
+        let tabs: [(&str, &str, Screen); 9] = [
             ("overview", lang.tab_overview(), |screens, findings| screens.overview(findings)),
             ("misses", lang.tab_misses(), |screens, findings| screens.misses(findings)),
+            ("replay", lang.tab_replay(), |screens, findings| screens.replay(findings)),
+            ("fit", lang.tab_fit(), |screens, findings| screens.fit(findings)),
+            ("changes", lang.tab_changes(), |screens, findings| screens.changes(findings)),
             ("guarantee", lang.tab_guarantee(), |screens, findings| screens.guarantee(findings)),
             ("bills", lang.tab_bills(), |screens, findings| Screens::bills(screens, findings)),
             ("coverage", lang.tab_coverage(), |screens, findings| screens.coverage(findings)),

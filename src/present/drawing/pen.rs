@@ -188,14 +188,16 @@ impl Pen<'_> {
             let text = if unit == '%' { format!("{size}%") } else { format!("{unit}{size}") };
             self.text(&text, (LEFT - 7.0, start.1), FONT, HPos::Right, Ink::Muted);
         }
-        let mut used = f64::MIN;
+        // With no title below them, names that would touch can take a second row.
+        let mut rows = vec![f64::MIN; 1 + usize::from(plot.x_title.is_empty())];
         for (fraction, text) in &plot.x_ticks {
             let ((x, y), half) = (self.pixel((*fraction, 0.0)), text::width(text, FONT) / 2.0);
             let middle = x.min(self.canvas.width - half);
-            if middle - half > used {
+            if let Some(row) = rows.iter().position(|&used| middle - half > used) {
+                let drop = 16.0 * row as f64;
                 self.stroke(&[(x, y), (x, y + 4.0)], Ink::Muted, 1.0);
-                self.text(text, (middle, y + 14.0), FONT, HPos::Center, Ink::Muted);
-                used = middle + half + (half / 2.0).max(5.0);
+                self.text(text, (middle, y + 14.0 + drop), FONT, HPos::Center, Ink::Muted);
+                rows[row] = middle + half + if rows.len() > 1 { 5.0 } else { (half / 2.0).max(5.0) };
             }
         }
         self.text(&plot.y_title, (RIGHT, self.ceiling - 17.0), FONT, HPos::Left, Ink::Muted);

@@ -29,6 +29,7 @@ labels! {
     unknown_shape: "It has token counts in a shape that is not known. Wrap them as a neutral record." / "其中的 token 数是未知的结构，请改写成通用记录格式。",
         no_input: "It has no input token count." / "缺少输入 token 数。",
     note_unclear_bill: "Their billed cost is not clearly an amount, so they are not reconciled." / "计费金额无法明确识别，未参与对账。",
+        note_trace: "They are a trace with block hashes. Replay it to see what a cache would do." / "这是带块哈希的请求轨迹，回放后才能看到缓存的效果。",
     not_text: "This is not text. Save it as UTF-8 JSON or CSV; spreadsheets and zip archives are not read." / "这不是文本文件。请另存为 UTF-8 的 JSON 或 CSV；不支持电子表格和 zip 压缩包。",
     no_usage: "It holds no usage records." / "其中没有用量记录。",
     assign_columns: "Say what the columns hold" / "请指定各列的含义",

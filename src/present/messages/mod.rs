@@ -38,6 +38,7 @@ mod command;
 mod forecast;
 mod form;
 mod logs;
+mod replay;
 mod sharing;
 
 const MARK: char = '\0';

@@ -1,0 +1,71 @@
+//! A cache of hashed blocks, for traces that name them. It assumes a breakpoint wherever one would help.
+
+use super::{Cache, INSTANT, SizeLimits, Tokens};
+
+#[derive(Debug, Clone, Copy)]
+struct Entry {
+    expires: f64,
+    readable: f64,
+    /// The thread that wrote it, which need not wait for it.
+    writer: u32,
+}
+
+const UNWRITTEN: Entry = Entry { expires: f64::MIN, readable: 0.0, writer: 0 };
+
+#[derive(Debug, Clone, Copy)]
+pub struct BlockRequest<'a> {
+    pub at: f64,
+    /// Requests of one conversation share it; any other has its own.
+    pub thread: u32,
+    /// Numbered from 0 without large gaps. The last may be partly filled.
+    pub blocks: &'a [u32],
+    pub block_size: u64,
+    pub input: u64,
+    pub luck: f32,
+}
+
+#[derive(Debug)]
+pub struct BlockCache {
+    cache: Cache,
+    limits: SizeLimits,
+    warmup: f64,
+    entries: Vec<Entry>,
+}
+
+impl BlockCache {
+    pub fn new(cache: Cache, limits: SizeLimits, warmup_seconds: f64, blocks: usize) -> Self {
+        Self { cache, limits, warmup: warmup_seconds, entries: vec![UNWRITTEN; blocks] }
+    }
+
+    /// Reads the longest run of leading blocks that are alive, and writes the rest. Pings keep them `longer`.
+    pub fn step(&mut self, request: &BlockRequest, longer: f64) -> Tokens {
+        let (now, cached) = (request.at, self.limits.cacheable(request.input));
+        let blocks =
+            &request.blocks[..request.blocks.len().min(cached.div_ceil(request.block_size) as usize)];
+        let is_readable = |&&block: &&u32| {
+            let entry = self.entries[block as usize];
+            now < entry.expires - INSTANT
+                && (now >= entry.readable - INSTANT || entry.writer == request.thread)
+        };
+        let found = if f64::from(request.luck) < self.cache.reliability {
+            blocks.iter().take_while(is_readable).count()
+        } else {
+            0
+        };
+        let expires = now + self.cache.ttl.seconds() + longer;
+        for &block in &blocks[if self.cache.expiry.renews() { 0 } else { found }..] {
+            let entry = &mut self.entries[block as usize];
+            if now >= entry.expires - INSTANT {
+                (entry.readable, entry.writer) = (now + self.warmup, request.thread);
+            }
+            entry.expires = entry.expires.max(expires);
+        }
+        let read = self.limits.cacheable((found as u64 * request.block_size).min(cached));
+        Tokens {
+            read: read as f64,
+            history_write: (cached - read) as f64,
+            uncached: (request.input - cached) as f64,
+            ..Tokens::default()
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! Request traces with block hashes: Mooncake's lines, and kv-cache-tester's file for each conversation.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::{Claim, Format, Outcome};
+use crate::logs::entry::{Entry, Sink, fill};
+use crate::logs::json::Json;
+use crate::logs::usage::Usage;
+use crate::logs::{LineError, Mark, Trace};
+use crate::units::float_of;
+
+const MOONCAKE_BLOCK: u64 = 512;
+
+#[derive(Default)]
+pub(super) struct Traces;
+
+fn seconds(value: Json) -> Result<f64, LineError> {
+    // Mooncake's milliseconds can be a Unix time, which is larger than any amount.
+    let whole = value.text().parse::<u64>().ok().map(|whole| whole as f64);
+    whole.map_or_else(|| value.amount()?.map(float_of).ok_or(LineError::UnknownShape), Ok)
+}
+
+fn push(request: Json, mut entry: Entry, trace: &Trace, sink: &mut Sink) -> Result<(), LineError> {
+    let usage = Usage {
+        input: Some(request.first(&["in", "input_length"]).count()?.ok_or(LineError::NoInput)?),
+        output: request.first(&["out", "output_length"]).count()?,
+        ..Usage::default()
+    };
+    let Some([b'[', list @ .., b']']) = Some(request.get("hash_ids").source()) else {
+        return Err(LineError::UnknownShape);
+    };
+    let ids = list.split(|&byte| byte == b',').map(<[u8]>::trim_ascii).filter(|id| !id.is_empty());
+    entry.extra().trace =
+        Some(Trace { blocks: ids.map(|id| FixedState::default().hash_one(id)).collect(), ..*trace });
+    entry.marks.set(Mark::Trace, true);
+    sink.push(entry, &usage, Json::default());
+    Ok(())
+}
+
+/// A subagent's times start again from zero.
+fn conversation(requests: Json, outer: &Entry, start: &Trace, sink: &mut Sink) {
+    for request in requests.members() {
+        let mut entry = outer.clone();
+        let result = seconds(request.get("t")).and_then(|at| {
+            let trace = Trace { at: start.at + at, ..start.clone() };
+            if request.get("type").raw() != b"subagent" {
+                fill(&mut entry.labels.model, request.get("model"));
+                return push(request, entry, &trace, sink);
+            }
+            entry.labels.agent = "subagent".into();
+            fill(&mut entry.labels.agent, request.get("agent_id"));
+            conversation(request.get("requests"), &entry, &Trace { prefix: 0, ..trace }, sink);
+            Ok(())
+        });
+        if let Err(error) = result {
+            sink.source.skip(sink.line, error);
+        }
+    }
+}
+
+impl Format for Traces {
+    fn read<'a>(&mut self, item: Json<'a>, _: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
+        let mut entry = Entry::default();
+        if item.has("hash_ids") && item.has("input_length") {
+            fill(&mut entry.labels.model, item.get("model"));
+            push(
+                item,
+                entry,
+                &Trace {
+                    at: seconds(item.get("timestamp"))? / 1000.0,
+                    block_size: MOONCAKE_BLOCK,
+                    ..Trace::default()
+                },
+                sink,
+            )?;
+        } else if item.has("block_size") && item.get("requests").is_array() {
+            let block_size =
+                item.get("block_size").count()?.filter(|&size| size > 0).ok_or(LineError::UnknownShape)?;
+            let prefix = item.get("tool_tokens").count()?.unwrap_or(0)
+                + item.get("system_tokens").count()?.unwrap_or(0);
+            // Block numbers are local to a conversation, and ids need not be unique.
+            entry.labels.conversation =
+                format!("{} #{}.{}", item.get("id").text(), sink.source.number, sink.pushed).into();
+            conversation(
+                item.get("requests"),
+                &entry,
+                &Trace { block_size, prefix, ..Trace::default() },
+                sink,
+            );
+        } else {
+            return Ok(Claim::NotMine);
+        }
+        Ok(Claim::Mine)
+    }
+}

@@ -1,0 +1,126 @@
+//! What changed between two periods, as a waterfall.
+
+use crate::audit::{Change, ChangeError, Factor, Span};
+use crate::present::drawing::{Ink, Plot};
+use crate::present::figures::{change, money, or_unknown, signed_money};
+use crate::present::{Block, Chart, Grid, Lang, Tone};
+use crate::units::Money;
+
+impl Lang {
+    fn span_text(self, (first, last): Span) -> String {
+        self.day_span(&first.to_string(), &last.to_string())
+    }
+
+    pub fn change_refusal(self, error: &ChangeError) -> String {
+        match error {
+            ChangeError::EmptyPeriod(span) => self.empty_period(&self.span_text(*span)),
+            ChangeError::Overlapping => self.periods_overlap().into(),
+            ChangeError::Undated => self.cannot_replay_undated().into(),
+        }
+    }
+
+    fn factor_name(self, factor: Factor) -> &'static str {
+        match factor {
+            Factor::Volume => self.factor_volume(),
+            Factor::ModelMix => self.factor_mix(),
+            Factor::Price => self.factor_price(),
+            Factor::TtlSetting => self.factor_ttl(),
+            Factor::Miss(cause) => self.cause_name(cause),
+        }
+    }
+
+    /// From one cost to the other, with at most so many parts and the sum of the rest.
+    fn steps(self, found: &Change, most: usize) -> Vec<(&'static str, Money, String)> {
+        let mut parts: Vec<(&str, Money)> = found
+            .parts
+            .iter()
+            .filter(|(_, part)| **part != Money::ZERO)
+            .map(|(&factor, &part)| (self.factor_name(factor), part))
+            .collect();
+        parts.sort_by_key(|(_, part)| -part.abs());
+        if parts.len() > most.saturating_add(1) {
+            let rest = parts.drain(most..).map(|part| part.1).sum();
+            parts.push((self.other_parts(), rest));
+        }
+        let end = |name, cost| (name, cost, money(cost, found.currency));
+        let parts = parts.into_iter().map(|(name, part)| (name, part, signed_money(part, found.currency)));
+        [end(self.earlier(), found.cost_before)]
+            .into_iter()
+            .chain(parts)
+            .chain([end(self.later(), found.cost_after)])
+            .collect()
+    }
+
+    fn step_grid(self, steps: &[(&str, Money, String)]) -> Grid {
+        Grid::new(
+            self.waterfall(),
+            &[self.factor(), self.cost()],
+            steps.iter().map(|(name, _, text)| vec![(*name).into(), text.clone()]).collect(),
+        )
+    }
+
+    fn waterfall_chart(self, found: &Change) -> Block {
+        let steps = self.steps(found, 3);
+        let (slot, mut level) = (1.0 / steps.len() as f64, 0.0);
+        let mut plot = Plot { y_title: self.cost().into(), y_unit: found.currency.sign(), ..Plot::default() };
+        for (index, (name, amount, text)) in steps.iter().enumerate() {
+            let (x, is_end) = ((index as f64 + 0.5) * slot, index == 0 || index + 1 == steps.len());
+            let from = if is_end { 0.0 } else { level };
+            level = from + amount.approximate();
+            let ink = if is_end {
+                Ink::Faint
+            } else if *amount > Money::ZERO {
+                Ink::Loss
+            } else {
+                Ink::Accent
+            };
+            plot.bars.push(((x - slot * 0.4, from.max(0.0)), (x + slot * 0.4, level.max(0.0)), ink));
+            plot.captions.push(((x, level.max(from).max(0.0)), text.clone()));
+            plot.x_ticks.push((x, (*name).into()));
+        }
+        Block::Chart(Box::new(Chart {
+            key: self.waterfall_key().into(),
+            data: self.step_grid(&steps),
+            stops: plot.x_ticks.iter().map(|tick| tick.0).collect(),
+            plot,
+        }))
+    }
+
+    pub fn change_blocks(self, found: &Change, with_chart: bool) -> Vec<Block> {
+        let (shown, difference) =
+            (|amount| money(amount, found.currency), found.cost_after - found.cost_before);
+        let tone = if difference > Money::ZERO { Tone::Loss } else { Tone::Gain };
+        let say = if tone == Tone::Loss { Self::cost_rose } else { Self::cost_fell };
+        let headline = say(
+            self,
+            &shown(difference.abs()),
+            &shown(found.cost_before),
+            &shown(found.cost_after),
+            &or_unknown(change(found.cost_before, found.cost_after)),
+        );
+        let mut sentences =
+            vec![self.two_periods(&self.span_text(found.before), &self.span_text(found.after))];
+        if let Some(culprit) = &found.culprit {
+            let (factor, amount) =
+                (self.factor_name(culprit.factor), signed_money(culprit.amount, found.currency));
+            sentences.push(if culprit.name.is_empty() {
+                self.largest_part(factor, &amount)
+            } else {
+                self.largest_part_in(self.dimension(culprit.dimension), &culprit.name, factor, &amount)
+            });
+            sentences.extend(culprit.began.map(|day| self.began_on(&day.to_string())));
+            if let (Factor::Miss(cause), true) = (culprit.factor, culprit.amount > Money::ZERO) {
+                sentences.push(self.remedy(cause).into());
+            }
+        }
+        let table = Block::Table(self.step_grid(&self.steps(found, usize::MAX)));
+        let chart =
+            with_chart.then(|| Block::Section(self.waterfall().into(), vec![self.waterfall_chart(found)]));
+        let table =
+            Block::Section(self.every_part().into(), vec![table, Block::Note(self.changes_rule().into())]);
+        vec![
+            Block::Verdict { tone, headline, detail: self.paragraph(sentences), warnings: Vec::new() },
+            Block::Columns(chart.into_iter().chain([table]).collect()),
+        ]
+    }
+}
