@@ -107,3 +107,14 @@ const cachecurveLogs = (() => {
     },
   };
 })();
+
+// A file that is dropped on a text box fills it, instead of going to the audit.
+document.addEventListener("drop", (event) => {
+  const [box, file] = [event.target, event.dataTransfer?.files[0]];
+  if (!(box instanceof HTMLTextAreaElement && file)) return;
+  event.preventDefault();
+  event.stopPropagation();
+  // Unlike Blob.text, a FileReader follows a byte-order mark.
+  const reader = Object.assign(new FileReader(), { onload: () => Object.assign(box, { value: reader.result }).dispatchEvent(new Event("input")) });
+  reader.readAsText(file);
+});

@@ -61,7 +61,7 @@ need_python_tools() {
       [ -n "$CONDA" ] || die "Install Python 3.11 or newer, with venv, and run this again."
       conda_install python-base python=3.12
     fi
-    say "Installing the script linters into $folder"
+    say "Installing the script linters and the vendors' SDKs into $folder"
     python3 -m venv "$folder"
     "$folder/bin/pip" install --quiet --requirement scripts/requirements.txt
     cp scripts/requirements.txt "$folder/"

@@ -9,12 +9,16 @@
 //! - [`plan`]: a scenario's link, forecast and advice.
 //! - [`logs`]: usage logs of every format, as records.
 //! - [`audit`]: what those records cost, and why they missed.
+//! - [`inspect`]: the first difference between two request bodies.
+//! - [`probe`]: experiments on a gateway, and their verdicts.
 //! - [`present`]: reports as words, tables and charts.
 
 pub mod audit;
 pub mod cache;
+pub mod inspect;
 pub mod logs;
 pub mod plan;
 pub mod present;
 pub mod pricing;
+pub mod probe;
 pub mod units;

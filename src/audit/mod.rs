@@ -27,7 +27,7 @@ pub use tariffs::{SettingError, Settings};
 pub use totals::{Amounts, Dimension, Filter, Totals};
 
 use crate::logs::{Log, Record};
-use crate::pricing::Table;
+use crate::pricing::{Api, Table};
 use cells::Cell;
 use tariffs::Tariffs;
 
@@ -76,6 +76,10 @@ impl<'a> Audit<'a> {
         positions
             .filter(move |&position| passes[self.cell_of[position] as usize])
             .map(|position| (position, &self.log.records[position]))
+    }
+
+    pub fn api_of(&self, record: &Record) -> Option<Api> {
+        self.tariffs.of(record.labels).map(|tariff| tariff.offer.rules.api)
     }
 
     pub fn finding(&self, position: usize) -> &Finding {

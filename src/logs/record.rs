@@ -174,6 +174,8 @@ pub struct Extra {
     pub diagnosis: Option<(String, Option<u64>)>,
     pub seconds_to_first_event: Option<f64>,
     pub trace: Option<Trace>,
+    /// Whether a probe's response named its model, route, organisation or region, and request.
+    pub exposed: Option<[bool; 4]>,
     /// A session's input, cached and output tokens so far, by which a fork's copy is known.
     pub(super) running_total: Option<[u64; 3]>,
 }

@@ -105,6 +105,23 @@ impl<'a> Planner<'a> {
             .total()
     }
 
+    /// What the period costs more if every request that would have read these tokens writes them instead.
+    pub fn cost_of_losing(&self, tokens: u64) -> Money {
+        let Some(policy) = self.selected_policy() else { return Money::ZERO };
+        let hit_rate = self
+            .expected(&policy, self.per_second(), Effort::Full)
+            .total()
+            .eligible_hit_rate()
+            .unwrap_or(1.0);
+        let (lost, rates) = (
+            tokens as f64 * hit_rate * self.traffic.requests(),
+            self.offer.rates(self.offer.period_at(self.scenario.start.start()), self.scenario.input_tokens()),
+        );
+        let cost = |tokens: Tokens| rates.bill(&tokens.usage(&policy)).total();
+        cost(Tokens { prefix_write: lost, ..Tokens::default() })
+            - cost(Tokens { read: lost, ..Tokens::default() })
+    }
+
     /// `is_rough` trades accuracy for speed where the traffic has to be simulated.
     pub fn input_cost_per_request(&self, policy: &Policy, is_rough: bool) -> Money {
         let expected =

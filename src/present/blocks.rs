@@ -51,12 +51,18 @@ pub enum Block {
     Section(String, Vec<Block>),
     /// Side by side where there is room.
     Columns(Vec<Block>),
+    /// A name, then text whose middle part is marked.
+    Excerpt(String, [String; 3]),
+    /// Two shares of a whole, with their names.
+    Bar {
+        percent_good: u8,
+        good: String,
+        bad: String,
+    },
     /// The last three are for the page alone.
     Controls(Vec<Control>),
-    Action {
-        label: String,
-        changes: String,
-    },
+    /// Buttons: a label each, and what it changes in the query.
+    Actions(Vec<(String, String)>),
     File {
         name: String,
         content: String,
@@ -79,6 +85,7 @@ pub struct Control {
 pub enum Input {
     /// With what is shown while it is empty.
     Text(String),
+    Area,
     Select(Vec<(String, String)>),
     Tabs(Vec<(String, String)>),
 }
@@ -108,11 +115,15 @@ impl Block {
             Self::Section(title, blocks) => {
                 filled(title).map(Self::Heading).into_iter().chain(all(blocks)).collect()
             }
+            Self::Excerpt(name, [lead, marked, rest]) => {
+                vec![Self::Code(format!("{name}: {lead}⟦{marked}⟧{rest}").replace('\n', "↵"))]
+            }
+            Self::Bar { good, bad, .. } => vec![Self::List(vec![good.clone(), bad.clone()])],
             Self::Columns(blocks) => all(blocks),
             Self::Chart(chart) => {
                 vec![Self::Heading(chart.data.title.clone()), Self::Table(chart.data.clone())]
             }
-            Self::Controls(_) | Self::Action { .. } | Self::File { .. } => Vec::new(),
+            Self::Controls(_) | Self::Actions(_) | Self::File { .. } => Vec::new(),
             plain => vec![plain.clone()],
         }
     }

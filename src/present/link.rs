@@ -16,10 +16,12 @@ pub enum View {
     #[default]
     Plan,
     Audit,
+    Inspect,
 }
 
 impl View {
-    pub const NAMES: [(&str, Self); 2] = [("plan", Self::Plan), ("audit", Self::Audit)];
+    pub const NAMES: [(&str, Self); 3] =
+        [("plan", Self::Plan), ("audit", Self::Audit), ("inspect", Self::Inspect)];
 }
 
 /// The keys that change no number. `None` follows the reader's browser or shell.

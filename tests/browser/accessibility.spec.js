@@ -35,7 +35,7 @@ for (const theme of ["light", "dark"]) {
 }
 
 for (const theme of ["light", "dark"]) {
-  test(`every screen of the audit passes axe: ${theme}`, async ({ page }) => {
+  test(`every screen of Audit and Inspect passes axe: ${theme}`, async ({ page }) => {
     test.slow();
     await page.goto(`./#view=audit&theme=${theme}`);
     await expect(button(page, "Try a sample")).toBeVisible();
@@ -46,8 +46,16 @@ for (const theme of ["light", "dark"]) {
     for (const tab of await tabs.all()) {
       await tab.click();
       await expect(tab).toHaveAttribute("aria-pressed", "true");
-      await expectNoViolations(page);
+            await expectNoViolations(page);
     }
+    await page.getByLabel("Add files").setInputFiles("../cases/probe-v1.jsonl");
+    await button(page, "Gateway test").click();
+    await expect(page.getByText("The prefix stays byte-stable")).toBeVisible();
+    await expectNoViolations(page);
+    await button(page, "Inspect").click();
+    await button(page, "The order changed").click();
+    await expect(page.locator("mark").first()).toBeVisible();
+    await expectNoViolations(page);
   });
 }
 

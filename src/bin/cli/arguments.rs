@@ -72,6 +72,10 @@ pub enum Command {
     Fit(Box<crate::replay::FitArguments>),
     #[command(about = words().help_changes())]
     Changes(Box<crate::replay::ChangesArguments>),
+    #[command(about = words().help_inspect())]
+    Inspect(Box<crate::inspect::InspectArguments>),
+    #[command(about = words().help_probe())]
+    Probe(Box<crate::probe::ProbeArguments>),
     #[command(about = words().help_prices())]
     Prices {
         #[arg(help = words().help_search())]

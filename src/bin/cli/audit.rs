@@ -66,7 +66,7 @@ pub fn audit(mut options: AuditOptions, style: Style) -> Result<Printed, Refusal
                 .and_then(|mut file| native_usage(record, &mut file, &options.logs.column));
             output::text(&findings.record_blocks(position, native))
         }
-        (Format::Json, _) => output::json(&report),
+        (Format::Json, _) => findings.json(),
         (Format::Csv, _) => findings.csv(if options.by.is_empty() {
             &[Dimension::Day, Dimension::Model]
         } else {

@@ -3,9 +3,11 @@
 mod arguments;
 mod audit;
 mod files;
+mod inspect;
 mod logs;
 mod output;
 mod plan;
+mod probe;
 mod replay;
 
 use std::io::{self, Write};
@@ -26,6 +28,8 @@ struct Printed {
 fn run(command: Command, style: Style) -> Result<Printed, Refusal> {
     let text = match command {
         Command::Audit(options) => return audit::audit(*options, style),
+        Command::Inspect(arguments) => return inspect::run(&arguments, style),
+        Command::Probe(arguments) => return probe::run(&arguments, style),
         Command::Replay(arguments) => replay::replay(&arguments, style),
         Command::Fit(arguments) => replay::fit(&arguments, style),
         Command::Changes(arguments) => replay::changes(&arguments, style),

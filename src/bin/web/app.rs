@@ -23,6 +23,7 @@ pub struct Address(pub RwSignal<String>);
 #[derive(Clone, Copy)]
 pub struct Queries {
     pub audit: Query,
+    pub inspect: Query,
 }
 
 async fn open(address: &str) -> Opened {
@@ -56,7 +57,7 @@ fn show(state: State) -> AnyView {
 pub fn App() -> impl IntoView {
     let (address, opened) = (RwSignal::new(browser::address()), RwSignal::new(None::<Opened>));
     provide_context(Address(address));
-    provide_context(Queries { audit: Query(RwSignal::default()) });
+    provide_context(Queries { audit: Query(RwSignal::default()), inspect: Query(RwSignal::default()) });
     EventListener::new(&window(), "hashchange", move |_| address.set(browser::address())).forget();
     Effect::new(move || {
         let asked = address.get();

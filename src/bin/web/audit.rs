@@ -133,7 +133,8 @@ pub fn prefill(state: State) -> AnyView {
             let said =
                 match ask(state, "prefill", &pair("text", &usage), RwSignal::default()).await.as_deref() {
                     _ if usage.is_empty() => String::new(),
-                    Ok([Block::Action { label, changes }]) if message.try_get().is_some() => {
+                    Ok([Block::Actions(filled)]) if message.try_get().is_some() => {
+                        let (label, changes) = &filled[0];
                         state.apply(&Pairs::parse(changes).0);
                         label.clone()
                     }

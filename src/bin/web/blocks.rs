@@ -137,7 +137,18 @@ pub fn blocks(state: State, blocks: Vec<Block>) -> AnyView {
         Block::Controls(controls) => {
             group("controls", controls.into_iter().map(|one| control(state, one)).collect())
         }
-        Block::Action { label, changes } => group("buttons", vec![action(state, "", &label, changes)]),
+        Block::Actions(all) => group(
+            "buttons",
+            all.into_iter().map(|(label, changes)| action(state, "chip", &label, changes)).collect(),
+        ),
+        Block::Excerpt(name, [lead, marked, rest]) => group(
+            "excerpt",
+            vec![text("label", name), view! { <p>{lead}<mark>{marked}</mark>{rest}</p> }.into_any()],
+        ),
+        Block::Bar { percent_good, good, bad } => {
+            let parts = vec![text("", good), text("", bad)];
+            view! { <div class="shares" style=format!("--bar:{percent_good}%")>{parts}</div> }.into_any()
+        }
         Block::File { name, content } => crate::export::text_file(state, &name, content),
     };
     group("blocks", blocks.into_iter().map(block).collect())

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 
 use crate::blocks::{button, group, text};
 use crate::browser;
-use crate::fields::{labelled, select};
+use crate::fields::{labelled, select, text_area};
 use crate::remote::pair;
 use crate::state::State;
 
@@ -27,6 +27,7 @@ pub fn control(state: State, Control { key, label, value, input, message }: Cont
             let input = view! { <input type="text" placeholder=hint prop:value=value on:change=move |event| set(event_target_value(&event)) /> };
             labelled(&label, group("", vec![input.into_any(), text("message", message)]))
         }
+        Input::Area => group("area", vec![text_area(&label, value, set), text("message", message)]),
         Input::Tabs(options) => {
             let tab = |(own, label): (String, String)| {
                 let set = set.clone();

@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use crate::app::{Address, Queries};
 use crate::blocks::{button, group, live, nothing, text};
 use crate::handover::{by_hand, copy_button, dialog};
+use crate::remote::remote;
 use crate::state::State;
 use crate::{audit, browser, embed, export, inputs, results};
 
@@ -52,6 +53,7 @@ pub fn page(state: State) -> AnyView {
         let label = match own {
             View::Plan => lang.view_plan(),
             View::Audit => lang.view_audit(),
+            View::Inspect => lang.view_inspect(),
         };
         view! { <button aria-pressed=move || (view.get() == own).to_string() on:click=move |_| state.set(Key::View, name)>{label}</button> }
     };
@@ -59,6 +61,7 @@ pub fn page(state: State) -> AnyView {
         let shown = view.get();
         untrack(|| match shown {
             View::Plan => plan(state),
+            View::Inspect => remote(state, "inspect", queries.inspect, || true),
             View::Audit => audit::audit(state, queries.audit),
         })
     };

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use cachecurve::audit::{Audit, Settings, sample};
 use cachecurve::logs::{Column, Log, Record, native_usage};
-use cachecurve::present::{Block, Query, Screens, prefill_answer};
+use cachecurve::present::{Block, Query, Screens, inspect_screen, prefill_answer};
 use cachecurve::pricing::Table;
 use cachecurve::units::Day;
 use wasm_bindgen::prelude::*;
@@ -24,6 +24,10 @@ impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.read_into(buffer).map_err(|error| io::Error::other(String::from(error.message())))
     }
+}
+
+fn today() -> Day {
+    Day::at(js_sys::Date::now() / 1000.0)
 }
 
 fn local_offset(at: f64) -> i32 {
@@ -75,6 +79,7 @@ impl Session {
     pub fn answer(&mut self, query: &str, files: &Files) -> Result<Vec<u8>, JsError> {
         let query = Query::parse(query);
         let blocks = match query.get("view") {
+            "inspect" => inspect_screen(&query, self.table, today()),
             "prefill" => self.prefill(&query),
             _ => self.audit_screen(&query, files),
         };
@@ -102,9 +107,7 @@ impl Session {
             Some(mut reader) => native_usage(record, &mut reader, &self.columns),
             None => native_usage(record, &mut sample(0).log.as_bytes(), &[]),
         };
-        let mut blocks =
-            Screens { audit: &audit, query, today: Day::at(js_sys::Date::now() / 1000.0), native: &native }
-                .show();
+        let mut blocks = Screens { audit: &audit, query, today: today(), native: &native }.show();
         if files.open(0).is_none() {
             blocks.insert(0, Block::Note(query.lang().sample_note().into()));
         }

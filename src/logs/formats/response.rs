@@ -128,6 +128,11 @@ impl Format for Response {
         if let Some(millis) = item.get("first_event_ms").amount()? {
             entry.extra().seconds_to_first_event = Some(crate::units::float_of(millis) / 1000.0);
         }
+        if item.get("exposed").is_object() {
+            entry.extra().exposed = Some(
+                ["model", "route", "place", "request_id"].map(|name| item.get("exposed").get(name).is_true()),
+            );
+        }
         entry.requests = item
             .get("num_model_requests")
             .or(native.get("num_model_requests"))

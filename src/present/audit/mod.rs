@@ -3,6 +3,7 @@
 mod bills;
 mod changes;
 mod coverage;
+mod gateway;
 mod misses;
 mod overview;
 mod query;
@@ -12,11 +13,14 @@ mod screens;
 mod what_if;
 
 pub use query::Query;
+pub(super) use query::changes;
 pub use screens::{Screens, prefill_answer};
 
 use super::figures::{UNKNOWN, money};
 use super::{Block, Grid, Lang};
 use crate::audit::{Amounts, Audit, AuditReport, Dimension, Filter};
+
+use crate::probe::assess;
 
 /// A table on screen ends here. Exports are whole.
 const MOST_ROWS: usize = 200;
@@ -64,6 +68,13 @@ impl Lang {
 }
 
 impl Findings<'_> {
+    /// The report, with the verdicts on any experiments in it.
+    pub fn json(&self) -> String {
+        let mut report = serde_json::to_value(self.report).unwrap_or_default();
+        report["gateway"] = serde_json::to_value(assess(self.audit, self.filter)).unwrap_or_default();
+        format!("{report:#}")
+    }
+
     /// Everything, for the terminal and for Markdown. Without `by`, a table for each dimension that varies.
     pub fn in_full(&self, by: &[Dimension]) -> Vec<Block> {
         let lang = self.lang;
@@ -86,6 +97,7 @@ impl Findings<'_> {
         blocks.extend(self.gap_chart());
         blocks.extend(self.report.guarantee.iter().flat_map(|guarantee| self.guarantee_blocks(guarantee)));
         blocks.extend(self.bill_blocks());
+        blocks.extend(lang.gateway_blocks(&assess(self.audit, self.filter)));
         blocks.push(Block::Section(lang.tab_coverage().into(), self.coverage_blocks()));
         blocks
     }

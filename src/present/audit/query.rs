@@ -15,7 +15,7 @@ use crate::units::{ValueError, parse_decimal, within};
 pub struct Query(BTreeMap<String, String>);
 
 /// What a button or a row changes.
-pub(super) fn changes(pairs: &[(&str, &str)]) -> String {
+pub(in crate::present) fn changes(pairs: &[(&str, &str)]) -> String {
     form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
 }
 

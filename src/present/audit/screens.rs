@@ -8,6 +8,7 @@ use crate::audit::{Audit, Cause, Dimension};
 use crate::logs::{Column, FileError, Record};
 use crate::plan::{Fault, Key};
 use crate::present::{Block, Control, Input, Lang, markdown};
+use crate::probe::{Experiment, assess};
 use crate::units::{Day, ValueError, parse_percent};
 
 pub struct Screens<'a> {
@@ -36,17 +37,17 @@ pub fn prefill_answer(lang: Lang, audit: &Audit) -> Vec<Block> {
         Some(if is_cached { lang.usage_filled() } else { lang.usage_uncached() }),
         pairs.get(Key::Model).is_none().then(|| lang.usage_no_model()),
     ];
-    vec![Block::Action {
-        label: lang.paragraph(sentences.into_iter().flatten().map(String::from)),
-        changes: pairs.to_string(),
-    }]
+    vec![Block::Actions(vec![(
+        lang.paragraph(sentences.into_iter().flatten().map(String::from)),
+        pairs.to_string(),
+    )])]
 }
 
 impl Screens<'_> {
     pub(super) fn control(&self, key: &str, label: &str, input: Input) -> Control {
         let first = match &input {
             Input::Select(options) | Input::Tabs(options) => options.first().map_or("", |option| &option.0),
-            Input::Text(_) => "",
+            Input::Text(_) | Input::Area => "",
         };
         let value = Some(self.query.get(key)).filter(|value| !value.is_empty()).unwrap_or(first).into();
         Control { key: key.into(), label: label.into(), value, input, message: String::new() }
@@ -196,10 +197,7 @@ impl Screens<'_> {
             findings.timeline_chart(&positions, first),
             Block::Table(findings.timeline_grid(&positions)),
         ]);
-        let back = Block::Action {
-            label: lang.back().into(),
-            changes: changes(&[("conversation", ""), ("page", "")]),
-        };
+        let back = Block::Actions(vec![(lang.back().into(), changes(&[("conversation", ""), ("page", "")]))]);
         vec![
             back,
             findings.headline().swap_remove(0),
@@ -214,13 +212,13 @@ impl Screens<'_> {
             log.name(log.labels_of(record).conversation),
         );
         if !conversation.is_empty() {
-            parts.push(Block::Action {
-                label: lang.whole_conversation().into(),
-                changes: changes(&[("record", ""), ("conversation", conversation)]),
-            });
+            parts.push(Block::Actions(vec![(
+                lang.whole_conversation().into(),
+                changes(&[("record", ""), ("conversation", conversation)]),
+            )]));
         }
         vec![
-            Block::Action { label: lang.back().into(), changes: changes(&[("record", "")]) },
+            Block::Actions(vec![(lang.back().into(), changes(&[("record", "")]))]),
             Block::Section(String::new(), parts),
         ]
     }
@@ -329,8 +327,8 @@ impl Screens<'_> {
         let content = match formats.value.as_str() {
             "csv" => findings.csv(&by),
             "json" => {
-                serde_json::to_string_pretty(&self.audit.report(findings.filter, &by, self.target().ok()))
-                    .unwrap_or_default()
+                Findings { report: &self.audit.report(findings.filter, &by, self.target().ok()), ..*findings }
+                    .json()
             }
             _ => markdown(&findings.in_full(&[])),
         };
@@ -382,7 +380,7 @@ impl Screens<'_> {
         if !self.query.get("conversation").is_empty() {
             return self.conversation(&findings);
         }
-        let tabs: [(&str, &str, Screen); 9] = [
+        let mut tabs: Vec<(&str, &str, Screen)> = vec![
             ("overview", lang.tab_overview(), |screens, findings| screens.overview(findings)),
             ("misses", lang.tab_misses(), |screens, findings| screens.misses(findings)),
             ("replay", lang.tab_replay(), |screens, findings| screens.replay(findings)),
@@ -393,6 +391,21 @@ impl Screens<'_> {
             ("coverage", lang.tab_coverage(), |screens, findings| screens.coverage(findings)),
             ("export", lang.export(), |screens, findings| screens.export(findings)),
         ];
+        // A probe's records are opened for their verdicts.
+        let phases = audit.values(Dimension::Phase);
+        if !phases.is_empty() {
+            let place = if phases.iter().any(|phase| Experiment::of_phase(phase).is_some()) {
+                0
+            } else {
+                tabs.len() - 2
+            };
+            tabs.insert(
+                place,
+                ("gateway", lang.tab_gateway(), |screens, findings| {
+                    findings.lang.gateway_blocks(&assess(screens.audit, findings.filter))
+                }),
+            );
+        }
         blocks.push(self.filters(&findings));
         blocks.extend(
             Some(self.mapping(&findings)).filter(|controls| !controls.is_empty()).map(Block::Controls),

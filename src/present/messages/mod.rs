@@ -37,7 +37,9 @@ mod audit;
 mod command;
 mod forecast;
 mod form;
+mod inspect;
 mod logs;
+mod probe;
 mod replay;
 mod sharing;
 

@@ -1,0 +1,143 @@
+//! Sends one request. The key goes to the URL that the user named, and nowhere else.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::time::Instant;
+
+use cachecurve::present::Lang;
+use cachecurve::probe::{Dialect, Observed, Stream};
+use cachecurve::units::Duration;
+use serde_json::Value;
+use ureq::http::Uri;
+
+/// Sixteen tokens of output take a few kilobytes.
+const LONGEST_REPLY: u64 = 4 << 20;
+
+pub struct Client {
+    pub agent: ureq::Agent,
+    pub dialect: Dialect,
+    pub key: String,
+    pub key_variable: String,
+    pub is_bearer: bool,
+    pub timeout: Duration,
+    pub lang: Lang,
+}
+
+pub fn base_url(text: &str) -> Result<Uri, String> {
+    let is_plain = |url: &Uri| {
+        matches!(url.scheme_str(), Some("http" | "https"))
+            && url.host().is_some()
+            && !text.contains(['@', '?', '#'])
+    };
+    text.parse().ok().filter(is_plain).ok_or_else(|| crate::arguments::words().bad_url().into())
+}
+
+/// Takes a base URL as either vendor's SDK does, or the whole endpoint.
+pub fn endpoint(base: &Uri, dialect: Dialect) -> String {
+    let (url, path) = (base.to_string(), base.path().trim_end_matches('/'));
+    let rest = match dialect {
+        _ if path.ends_with("/messages") || path.ends_with("/chat/completions") => "",
+        Dialect::Anthropic if path.ends_with("/v1") => "/messages",
+        Dialect::Anthropic => "/v1/messages",
+        Dialect::Openai if path.is_empty() => "/v1/chat/completions",
+        Dialect::Openai => "/chat/completions",
+    };
+    format!("{}{rest}", url.trim_end_matches('/'))
+}
+
+pub fn agent(timeout: Duration) -> ureq::Agent {
+    let timeout = std::time::Duration::from_secs_f64(timeout.seconds());
+    ureq::Agent::config_builder()
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_global(Some(timeout))
+        .build()
+        .into()
+}
+
+impl Client {
+    /// A server can echo the key in an error, a header or an id.
+    fn redacted(&self, text: &str) -> String {
+        let escaped = Value::from(self.key.as_str()).to_string();
+        text.replace(&self.key, "[key]").replace(escaped.trim_matches('"'), "[key]")
+    }
+
+    fn failure(&self, error: &ureq::Error) -> String {
+        match error {
+            ureq::Error::Timeout(_) => self.lang.timed_out(&self.timeout.to_string()),
+            other => self.lang.no_connection(&self.redacted(&other.to_string())),
+        }
+    }
+
+    fn said(&self, message: String, text: &str) -> String {
+        let text: String =
+            self.redacted(text).split_whitespace().collect::<Vec<_>>().join(" ").chars().take(300).collect();
+        self.lang
+            .paragraph([message].into_iter().chain((!text.is_empty()).then(|| self.lang.server_said(&text))))
+    }
+
+    fn refusal(&self, status: u16, text: &str) -> String {
+        let (lang, code) = (self.lang, status.to_string());
+        let message = match status {
+            300..=399 => return lang.redirected(&code),
+            401 | 403 => lang.key_refused(&code, &self.key_variable),
+            402 | 429 => lang.rate_limited(&code),
+            500.. => lang.server_failed(&code),
+            _ => lang.request_refused(&code),
+        };
+        let parsed: Value = serde_json::from_str(text).unwrap_or_default();
+        self.said(message, parsed["error"]["message"].as_str().unwrap_or(text))
+    }
+
+    /// Reads server-sent events, or else one JSON value. Gives the milliseconds to the first of either.
+    fn read(&self, reply: impl Read, sent: Instant) -> io::Result<(Stream, u64)> {
+        let (mut stream, mut whole, mut first) = (Stream::default(), String::new(), None);
+        // Parsed first, so that the key is found however the server escaped it.
+        let mut take = |text: &str| {
+            let value = serde_json::from_str::<Value>(text)
+                .ok()
+                .and_then(|value| serde_json::from_str(&self.redacted(&value.to_string())).ok());
+            value.inspect(|value| stream.take(value)).is_some()
+        };
+        for line in BufReader::new(reply.take(LONGEST_REPLY)).lines() {
+            let line = line?;
+            match line.strip_prefix("data:") {
+                Some(event) if take(event) => first = first.or(Some(sent.elapsed())),
+                _ => whole += &line,
+            }
+        }
+        take(&whole);
+        Ok((stream, first.unwrap_or(sent.elapsed()).as_millis() as u64))
+    }
+
+    pub fn send(&self, url: &str, body: &Value) -> Result<Observed, String> {
+        let mut request = self.agent.post(url).content_type("application/json");
+        if self.dialect == Dialect::Anthropic {
+            request = request.header("anthropic-version", "2023-06-01");
+        }
+        request = if self.is_bearer || self.dialect == Dialect::Openai {
+            request.header("authorization", format!("Bearer {}", self.key))
+        } else {
+            request.header("x-api-key", &self.key)
+        };
+        let (time, sent) = (format!("{:.3}", jiff::Timestamp::now()), Instant::now());
+        let (head, mut reply) =
+            request.send(body.to_string()).map_err(|error| self.failure(&error))?.into_parts();
+        if !head.status.is_success() {
+            return Err(self.refusal(head.status.as_u16(), &reply.read_to_string().unwrap_or_default()));
+        }
+        let (stream, first_event_ms) =
+            self.read(reply.into_reader(), sent).map_err(|error| self.failure(&error.into()))?;
+        if let Some(error) = &stream.error {
+            return Err(self.said(self.lang.server_failed(head.status.as_str()), error));
+        }
+        if !stream.is_answer {
+            return Err(self.lang.not_an_answer().into());
+        }
+        let headers = head
+            .headers
+            .iter()
+            .filter_map(|(name, value)| Some((name.to_string(), self.redacted(value.to_str().ok()?))))
+            .collect();
+        Ok(Observed { stream, headers, time, first_event_ms })
+    }
+}

@@ -1,0 +1,92 @@
+//! A pair of made-up requests for each cause.
+
+use serde_json::{Value, json};
+
+use super::Cause;
+
+/// A cause, or with `None`, an ordinary next turn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Example(pub Option<Cause>);
+
+const TOPICS: [&str; 12] = [
+    "refunds",
+    "exchanges",
+    "late parcels",
+    "damaged goods",
+    "gift cards",
+    "invoices",
+    "warranties",
+    "repairs",
+    "store credit",
+    "price matches",
+    "pre-orders",
+    "subscriptions",
+];
+
+fn request() -> Value {
+    let mark = json!({ "type": "ephemeral" });
+    let policy = TOPICS.map(|topic| format!("On {topic}: look the order up first, quote the policy that applies, say what will happen and by when, and hand over to a person if the policy does not settle it. Never promise what the order's record does not support, and end by asking whether anything is unclear."));
+    let tool = |name: &str| json!({ "name": name, "description": "Takes one order.", "input_schema": { "type": "object", "properties": { "order": { "type": "string" }, "note": { "type": "string" } } } });
+    json!({
+        "model": "claude-sonnet-5-6",
+        "max_tokens": 500,
+        "tools": [tool("find_order"), tool("refund_order")],
+        "system": [{ "type": "text", "text": format!("You answer a shop's customers. Current time: 2027-01-04T09:30:00Z.\n{}", policy.join("\n")), "cache_control": mark }],
+        "messages": [
+            { "role": "user", "content": "My kettle came with a cracked lid." },
+            { "role": "assistant", "content": "I am sorry about that. What is the order number?" },
+            { "role": "user", "content": [{ "type": "text", "text": "It is 5521.", "cache_control": mark }] },
+        ],
+    })
+}
+
+impl Example {
+    pub const ALL: [Self; 9] = [
+        Self(Some(Cause::DynamicValue)),
+        Self(Some(Cause::ToolsChanged)),
+        Self(Some(Cause::OrderChanged)),
+        Self(Some(Cause::HistoryRewritten)),
+        Self(Some(Cause::ModelChanged)),
+        Self(Some(Cause::SettingChanged)),
+        Self(Some(Cause::ControlDropped)),
+        Self(Some(Cause::TextChanged)),
+        Self(None),
+    ];
+
+    pub fn bodies(self) -> [String; 2] {
+        let mut before = format!("{:#}", request());
+        if self.0 != Some(Cause::DynamicValue) {
+            before = before.replace(" Current time: 2027-01-04T09:30:00Z.", "");
+        }
+        let mut after: Value = serde_json::from_str(&before).unwrap_or_default();
+        if let Some(messages) = after["messages"].as_array_mut() {
+            let mut next =
+                std::mem::replace(&mut messages[2], json!({ "role": "user", "content": "It is 5521." }));
+            next["content"][0]["text"] = "A new lid, please.".into();
+            messages.extend([
+                json!({ "role": "assistant", "content": "Would you like a new lid or a refund?" }),
+                next,
+            ]);
+        }
+        let mut replacement = ("", "");
+        match self.0 {
+            Some(Cause::DynamicValue) => replacement = ("09:30:00", "09:31:12"),
+            Some(Cause::HistoryRewritten) => {
+                replacement = ("My kettle came with a cracked lid.", "Summary so far: a damaged kettle.");
+            }
+            Some(Cause::ModelChanged) => replacement = ("sonnet", "opus"),
+            Some(Cause::TextChanged) => replacement = ("answer a shop's", "politely answer a shop's"),
+            Some(Cause::SettingChanged) => after["tool_choice"] = json!({ "type": "any" }),
+            Some(Cause::ToolsChanged) => {
+                after["tools"].as_array_mut().into_iter().for_each(|tools| tools.reverse());
+            }
+            Some(Cause::OrderChanged) => after["tools"][0]["input_schema"]["properties"].sort_all_objects(),
+            Some(Cause::ControlDropped) => {
+                after["system"] = after["system"][0]["text"].take();
+                after["messages"][4]["content"] = after["messages"][4]["content"][0]["text"].take();
+            }
+            None => {}
+        }
+        [before, format!("{after:#}").replacen(replacement.0, replacement.1, 1)]
+    }
+}

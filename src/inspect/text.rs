@@ -1,0 +1,176 @@
+//! Judgements about prompt text: its size, and whether a piece of it changes from call to call.
+
+const CALENDAR: [&str; 19] = [
+    "monday",
+    "tuesday",
+    "wednesday",
+    "thursday",
+    "friday",
+    "saturday",
+    "sunday",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+];
+/// Words that, just before a value, say that it belongs to one user or one moment.
+const LABELS: [&str; 19] = [
+    "name",
+    "user",
+    "username",
+    "customer",
+    "client",
+    "account",
+    "email",
+    "id",
+    "session",
+    "date",
+    "time",
+    "today",
+    "now",
+    "timestamp",
+    "用户",
+    "姓名",
+    "时间",
+    "日期",
+    "客户",
+];
+const INTRODUCTIONS: [&str; 10] = [
+    "talking to",
+    "talking with",
+    "speaking with",
+    "speaking to",
+    "chatting with",
+    "assisting",
+    "helping",
+    "logged in as",
+    "hello",
+    "hi",
+];
+
+/// An estimate: four ASCII characters a token, and one for any other. Encoded attachments are not counted.
+pub(super) fn tokens(text: &str) -> u64 {
+    let words = text.split_inclusive([' ', '\n', '"']).filter(|word| word.len() < 2000 || !word.is_ascii());
+    words.flat_map(str::chars).map(|c| if c.is_ascii() { 1 } else { 4 }).sum::<u64>().div_ceil(4)
+}
+
+/// The bytes that two texts share at their starts, and then at their ends.
+pub(super) fn common_ends(a: &str, b: &str) -> (usize, usize) {
+    let shared = |pairs: &mut dyn Iterator<Item = (char, char)>| {
+        pairs.take_while(|(a, b)| a == b).map(|(c, _)| c.len_utf8()).sum::<usize>()
+    };
+    let start = shared(&mut a.chars().zip(b.chars()));
+    (start, shared(&mut a[start..].chars().rev().zip(b[start..].chars().rev())))
+}
+
+fn is_in_word(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "-_:./@+年月日时分秒".contains(c)
+}
+
+/// The bounds of the word that touches this position.
+pub(super) fn word_at(text: &str, at: usize) -> (usize, usize) {
+    (
+        text[..at].trim_end_matches(is_in_word).len(),
+        text.len() - text[at..].trim_start_matches(is_in_word).len(),
+    )
+}
+
+/// With every digit as `0`.
+fn shape(word: &str) -> String {
+    word.replace(|c: char| c.is_ascii_digit(), "0")
+}
+
+/// A time of day with its date or seconds, a Unix time, or a random id: new on nearly every call.
+pub(super) fn is_fleeting(word: &str) -> bool {
+    let (shape, is_random) = (shape(word), |run: &str| {
+        let switches = run
+            .as_bytes()
+            .windows(2)
+            .filter(|pair| pair[0].is_ascii_digit() != pair[1].is_ascii_digit())
+            .count();
+        (run.len() >= 12 && switches >= 4)
+            || (matches!(run.len(), 10 | 13)
+                && run.starts_with('1')
+                && run.bytes().all(|byte| byte.is_ascii_digit()))
+    });
+    let is_uuid = |part: &str| part.split('-').map(str::len).collect::<Vec<_>>().ends_with(&[8, 4, 4, 4, 12]);
+    !word.contains("://")
+        && (["0:00:00", "00T00:00"].iter().any(|form| shape.contains(form))
+            || word.split(['_', ':', '.', '/']).any(is_uuid)
+            || word.split(|c: char| !c.is_ascii_alphanumeric()).any(is_random))
+}
+
+fn is_volatile(word: &str) -> bool {
+    let (word, shape) = (word.trim_matches(['.', ':']), shape(word));
+    let forms = ["0:00", "0000-00", "0/00", "00/0", "0.00.0000", "0年", "0月", "0日", "0时", "000000"];
+    let is_id = word.contains(['_', '-']) && shape.contains("000")
+        || word.len() >= 6 && word.bytes().all(|byte| byte.is_ascii_hexdigit()) && shape.contains('0');
+    is_fleeting(word)
+        || is_id
+        || word.contains('@')
+        || forms.iter().any(|form| shape.contains(form))
+        || CALENDAR.contains(&word.to_lowercase().as_str())
+}
+
+/// Whether the texts first differ, at byte `at`, in a time, an id or someone's name.
+pub(super) fn differ_in_a_value(a: &str, b: &str, at: usize) -> bool {
+    let [(start, a_end), (_, b_end)] = [a, b].map(|text| word_at(text, at));
+    if is_volatile(&a[start..a_end]) && is_volatile(&b[start..b_end]) || is_fleeting(&b[start..b_end]) {
+        return true;
+    }
+    let line = a[..at].rsplit('\n').next().unwrap_or_default();
+    let lead = line[line.ceil_char_boundary(line.len().saturating_sub(60))..].to_lowercase();
+    let ends_in = |text: &str, words: &[&str]| {
+        let text = text.trim_end_matches([' ', '"', '\\', '>', ',']);
+        words.iter().any(|word| {
+            text.strip_suffix(word)
+                .is_some_and(|rest| !word.is_ascii() || !rest.ends_with(|c: char| c.is_ascii_alphabetic()))
+        })
+    };
+    // What stands between the label and the difference is the start of the value, so it is short.
+    let is_labelled = [":", "：", "=", ">", " is ", "是"]
+        .iter()
+        .flat_map(|mark| lead.rmatch_indices(mark))
+        .any(|(end, mark)| {
+            lead[end + mark.len()..].split_whitespace().count() <= 3
+                && !lead[end..].contains(". ")
+                && ends_in(&lead[..end], &LABELS)
+        });
+    let before = lead.trim_end_matches(is_in_word);
+    let is_capital =
+        [a, b].iter().all(|text| text[start..].starts_with(|c: char| c.is_uppercase() || c.is_ascii_digit()));
+    // Text that was put in, such as a whole line with the time, can start with its label.
+    let (_, same_end) = common_ends(a, b);
+    let added = &b[start.min(b.len() - same_end)..b.len() - same_end];
+    let is_stamp =
+        at + same_end >= a.len() && added.len() < 80 && added.split(|c| !is_in_word(c)).any(is_fleeting);
+    is_labelled
+        || is_stamp
+        || (is_capital
+            && (ends_in(before, &INTRODUCTIONS) || ends_in(before, &LABELS) || ends_in(before, &CALENDAR)))
+}
+
+/// The same lines or sentences in another order, whatever numbers them.
+pub(super) fn is_reordered(a: &str, b: &str) -> bool {
+    let pieces = |text: &str| -> Vec<String> {
+        let lines = text.replace("\\n", "\n").replace(". ", "\n").replace("><", ">\n<");
+        lines
+            .split(['\n', '。'])
+            .map(|piece| piece.chars().filter(|c| c.is_alphabetic()).collect::<String>())
+            .filter(|piece| !piece.is_empty())
+            .collect()
+    };
+    let (mut a, mut b) = (pieces(a), pieces(b));
+    let has_moved = a != b;
+    a.sort_unstable();
+    b.sort_unstable();
+    has_moved && a == b
+}

@@ -1,0 +1,88 @@
+//! What each experiment sends. Each has a prompt of its own, and changes one thing in it.
+
+use serde::Serialize;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Experiment {
+    WarmUp,
+    Append,
+    Timestamp,
+    ToolOrder,
+    Routes,
+    Parallel,
+    Ttl,
+}
+
+/// One request of an experiment.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Step {
+    pub experiment: Experiment,
+    /// From 0.
+    pub number: usize,
+}
+
+impl Experiment {
+    /// Each with its `phase` in the records, in the order in which they run.
+    pub const NAMES: [(&str, Self); 7] = [
+        ("warm_up", Self::WarmUp),
+        ("append", Self::Append),
+        ("timestamp", Self::Timestamp),
+        ("tool_order", Self::ToolOrder),
+        ("routes", Self::Routes),
+        ("parallel", Self::Parallel),
+        ("ttl", Self::Ttl),
+    ];
+
+    pub fn phase(self) -> &'static str {
+        Self::NAMES[self as usize].0
+    }
+
+    /// Other people's logs name their phases in their own words.
+    pub fn of_phase(phase: &str) -> Option<Self> {
+        let words: [(&[&str], Self); 7] = [
+            (&["parallel", "concurr", "race", "并发", "并行"], Self::Parallel),
+            (&["ttl", "expir", "过期"], Self::Ttl),
+            (&["timestamp", "dynamic", "时间戳"], Self::Timestamp),
+            (&["tool", "工具"], Self::ToolOrder),
+            (&["route", "routing", "alias", "路由"], Self::Routes),
+            (&["append", "追加"], Self::Append),
+            (&["warm", "serial", "baseline", "预热", "串行"], Self::WarmUp),
+        ];
+        let phase = phase.to_lowercase();
+        words
+            .into_iter()
+            .find(|(words, _)| words.iter().any(|word| phase.contains(word)))
+            .map(|(_, experiment)| experiment)
+    }
+
+    /// How many of its first requests only fill the cache.
+    pub fn set_up(self) -> usize {
+        if matches!(self, Self::Routes | Self::Parallel) { 2 } else { 1 }
+    }
+
+    /// Whether the rest should hit.
+    pub fn expects_hits(self) -> bool {
+        !matches!(self, Self::Timestamp | Self::ToolOrder | Self::Ttl)
+    }
+
+    /// Requests in one group are sent together.
+    pub fn steps(self) -> Vec<Vec<Step>> {
+        // A gateway that scatters requests can hit once or twice by luck.
+        let count = match self {
+            Self::WarmUp => 6,
+            Self::Routes => 4,
+            Self::Append | Self::Parallel => 3,
+            Self::Timestamp | Self::ToolOrder | Self::Ttl => 2,
+        };
+        let steps: Vec<Step> = (0..count).map(|number| Step { experiment: self, number }).collect();
+        steps.chunk_by(|_, next| self == Self::Parallel && next.number == 1).map(<[Step]>::to_vec).collect()
+    }
+}
+
+impl Step {
+    /// 0 or 1.
+    pub fn route(self) -> usize {
+        if self.experiment == Experiment::Routes { self.number % 2 } else { 0 }
+    }
+}

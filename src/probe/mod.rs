@@ -1,0 +1,12 @@
+//! Controlled experiments on whether a gateway keeps the provider's cache working: their requests, and verdicts
+//! from their records.
+
+mod experiments;
+mod requests;
+mod response;
+mod verdicts;
+
+pub use experiments::{Experiment, Step};
+pub use requests::{Ceiling, Design, Dialect};
+pub use response::{Observed, Stream};
+pub use verdicts::{Answer, Assessment, Item, Observation, Outcome, Verdict, assess};

@@ -1,0 +1,310 @@
+//! Each experiment's verdict, and the checklist that follows from them, for any log with phases.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::Experiment;
+use crate::audit::{Audit, Filter};
+use crate::logs::{Mark, Name, Record};
+use crate::pricing::Api;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    Pass,
+    Unauditable,
+    Fail,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Observation {
+    AsExpected,
+    NoCacheFields,
+    /// It ended before any request that could be judged.
+    Incomplete,
+    /// Nothing was read, and nothing written.
+    NeverCached,
+    /// Every request wrote its prompt again.
+    AlwaysRewritten,
+    NeverRead,
+    SomeMissed,
+    UnexpectedHit,
+    /// Nothing hits on this path, so an expected miss proves nothing.
+    NoControl,
+    /// This provider's TTL is a minimum, or no promise at all.
+    OutlivedTtl,
+    UnknownPhase,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Outcome {
+    pub phase: String,
+    pub experiment: Option<Experiment>,
+    /// The requests after the set-up, and those of them that hit.
+    pub judged: usize,
+    pub hits: usize,
+    pub observation: Observation,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Item {
+    PassedThrough,
+    ByteStable,
+    ModelExposed,
+    RouteExposed,
+    PlaceExposed,
+    TtlExposed,
+    IdExposed,
+    WarmUpsApart,
+    InWriting,
+    Exportable,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Yes,
+    No,
+    Open,
+}
+
+/// Of one project, which for a probe is one path to the provider.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Assessment {
+    pub path: String,
+    pub outcomes: Vec<Outcome>,
+    pub checklist: BTreeMap<Item, Answer>,
+    /// No experiment failed, no answer is no, and hits were seen.
+    pub is_reliable: bool,
+}
+
+impl Assessment {
+    pub fn has_failed(&self) -> bool {
+        self.outcomes.iter().any(|outcome| outcome.verdict == Verdict::Fail)
+            || self.checklist.values().any(|&answer| answer == Answer::No)
+    }
+}
+
+impl Observation {
+    fn verdict(self) -> Verdict {
+        match self {
+            Self::AsExpected => Verdict::Pass,
+            Self::NoCacheFields
+            | Self::Incomplete
+            | Self::NoControl
+            | Self::OutlivedTtl
+            | Self::UnknownPhase => Verdict::Unauditable,
+            Self::NeverCached
+            | Self::AlwaysRewritten
+            | Self::NeverRead
+            | Self::SomeMissed
+            | Self::UnexpectedHit => Verdict::Fail,
+        }
+    }
+}
+
+/// One run of one experiment, in time order. Gives the requests judged, the hits among them, and what they show.
+fn observe(
+    audit: &Audit,
+    experiment: Option<Experiment>,
+    records: &[&Record],
+) -> (usize, usize, Observation) {
+    let set_up = experiment.map_or(1, Experiment::set_up);
+    let is_hit = |pair: &[&Record]| {
+        let (before, now) = (pair[0].counts, pair[1].counts);
+        // Where writes are counted, an appended turn should read the whole history. Other caches work in coarse blocks.
+        let is_exact = experiment == Some(Experiment::Append) && pair[1].marks.has(Mark::WritesKnown);
+        now.read > 0
+            && now.read as f64
+                >= if is_exact {
+                    0.95 * before.cached() as f64
+                } else {
+                    0.5 * now.input().min(before.input()) as f64
+                }
+    };
+    let (judged, hits) = records
+        .windows(2)
+        .skip(set_up - 1)
+        .fold((0, 0), |(judged, hits), pair| (judged + 1, hits + usize::from(is_hit(pair))));
+    let is_strict = |record: &&Record| {
+        audit
+            .api_of(record)
+            .map_or(record.marks.has(Mark::HasTtlSplit), |api| matches!(api, Api::Anthropic | Api::Bedrock))
+            && record.marks.has(Mark::WritesKnown)
+    };
+    let observation = match experiment {
+        _ if records.iter().any(|record| record.marks.has(Mark::Unauditable)) => Observation::NoCacheFields,
+        None => Observation::UnknownPhase,
+        _ if judged == 0 => Observation::Incomplete,
+        Some(experiment) if experiment.expects_hits() => match hits {
+            _ if hits == judged => Observation::AsExpected,
+            _ if records.iter().any(|record| record.counts.read > 0) => Observation::SomeMissed,
+            _ if records.iter().all(|record| record.counts.write > 0) => Observation::AlwaysRewritten,
+            _ if records
+                .iter()
+                .all(|record| record.marks.has(Mark::WritesKnown) && record.counts.write == 0) =>
+            {
+                Observation::NeverCached
+            }
+            _ => Observation::NeverRead,
+        },
+        _ if hits == 0 => Observation::AsExpected,
+        Some(Experiment::Ttl) if !records.iter().all(is_strict) => Observation::OutlivedTtl,
+        _ => Observation::UnexpectedHit,
+    };
+    (judged, hits, observation)
+}
+
+/// A phase's records, by conversation.
+type Runs<'a> = BTreeMap<Name, Vec<&'a Record>>;
+
+fn outcomes(audit: &Audit, records: &[&Record]) -> Vec<Outcome> {
+    let mut phases: BTreeMap<_, Runs> = BTreeMap::new();
+    for &record in records {
+        let (labels, phase) =
+            (audit.log.labels_of(record), audit.log.name(audit.log.labels_of(record).phase));
+        let experiment = Experiment::of_phase(phase);
+        phases
+            .entry((experiment.is_none(), experiment, phase))
+            .or_default()
+            .entry(labels.conversation)
+            .or_default()
+            .push(record);
+    }
+    let outcome = |((_, experiment, phase), runs): ((bool, Option<Experiment>, &str), Runs)| {
+        // Where each request has a conversation of its own, the phase is one run.
+        let mut runs: Vec<Vec<&Record>> = runs.into_values().collect();
+        if runs.iter().all(|run| run.len() == 1) {
+            runs = vec![
+                records
+                    .iter()
+                    .copied()
+                    .filter(|record| audit.log.name(audit.log.labels_of(record).phase) == phase)
+                    .collect(),
+            ];
+        }
+        let seen: Vec<_> = runs.iter().map(|run| observe(audit, experiment, run)).collect();
+        let observation = seen
+            .iter()
+            .map(|run| run.2)
+            .max_by_key(|observation| observation.verdict())
+            .unwrap_or(Observation::Incomplete);
+        let (judged, hits) = seen.iter().fold((0, 0), |sum, run| (sum.0 + run.0, sum.1 + run.1));
+        Outcome { phase: phase.into(), experiment, judged, hits, observation, verdict: observation.verdict() }
+    };
+    let mut outcomes: Vec<Outcome> = phases.into_iter().map(outcome).collect();
+    let expects_hits = |outcome: &Outcome| outcome.experiment.is_some_and(Experiment::expects_hits);
+    if outcomes.iter().any(|outcome| expects_hits(outcome) && outcome.verdict == Verdict::Fail)
+        && !outcomes
+            .iter()
+            .any(|outcome| outcome.experiment == Some(Experiment::WarmUp) && outcome.verdict == Verdict::Pass)
+    {
+        for outcome in
+            outcomes.iter_mut().filter(|outcome| !expects_hits(outcome) && outcome.verdict == Verdict::Pass)
+        {
+            (outcome.observation, outcome.verdict) = (Observation::NoControl, Verdict::Unauditable);
+        }
+    }
+    outcomes
+}
+
+fn checklist(audit: &Audit, records: &[&Record], outcomes: &[Outcome]) -> BTreeMap<Item, Answer> {
+    let answer = |is_no: bool, is_yes: bool| {
+        if is_no {
+            Answer::No
+        } else if is_yes {
+            Answer::Yes
+        } else {
+            Answer::Open
+        }
+    };
+    let saw = |observation| outcomes.iter().any(|outcome| outcome.observation == observation);
+    let seen = |experiment| {
+        outcomes
+            .iter()
+            .find(|outcome| outcome.experiment == Some(experiment))
+            .map(|outcome| outcome.observation)
+    };
+    let (all, any) = (
+        |holds: &dyn Fn(&Record) -> bool| records.iter().all(|record| holds(record)),
+        |holds: &dyn Fn(&Record) -> bool| records.iter().any(|record| holds(record)),
+    );
+    // A probe's record says what the response exposed. Any other shows it by having the field.
+    let exposed = |index: usize, has_field: &dyn Fn(&Record) -> bool| {
+        all(&|record| {
+            record
+                .extra
+                .as_ref()
+                .and_then(|extra| extra.exposed)
+                .map_or_else(|| has_field(record), |exposed| exposed[index])
+        })
+    };
+    let labelled = |record: &Record, pick: fn(&crate::logs::Labels) -> Name| {
+        pick(audit.log.labels_of(record)) != Name::default()
+    };
+    let (has_model, has_id) = (
+        exposed(0, &|record| labelled(record, |labels| labels.model)),
+        exposed(3, &|record| !audit.log.id(record).is_empty()),
+    );
+    let is_unstable = seen(Experiment::WarmUp) == Some(Observation::AlwaysRewritten)
+        || [Experiment::Timestamp, Experiment::ToolOrder]
+            .into_iter()
+            .any(|changed| seen(changed) == Some(Observation::UnexpectedHit));
+    let (is_stripped, has_warm_hits) =
+        (saw(Observation::NoCacheFields), seen(Experiment::WarmUp) == Some(Observation::AsExpected));
+    // A route, an account or a TTL can be shown in a console or under a header that is not known here.
+    BTreeMap::from([
+        (
+            Item::PassedThrough,
+            answer(is_stripped || saw(Observation::NeverCached), any(&|record| record.counts.cached() > 0)),
+        ),
+        (
+            Item::ByteStable,
+            answer(
+                is_unstable,
+                has_warm_hits && seen(Experiment::Append).is_none_or(|seen| seen == Observation::AsExpected),
+            ),
+        ),
+        (Item::ModelExposed, answer(!has_model, true)),
+        (Item::RouteExposed, answer(false, exposed(1, &|record| labelled(record, |labels| labels.route)))),
+        (Item::PlaceExposed, answer(false, exposed(2, &|record| labelled(record, |labels| labels.region)))),
+        (
+            Item::TtlExposed,
+            answer(
+                false,
+                any(&|record| record.counts.write > 0)
+                    && all(&|record| record.counts.write == 0 || record.marks.has(Mark::HasTtlSplit)),
+            ),
+        ),
+        (Item::IdExposed, answer(!has_id, true)),
+        (
+            Item::WarmUpsApart,
+            answer(false, seen(Experiment::WarmUp).and(seen(Experiment::Parallel)).is_some()),
+        ),
+        (Item::InWriting, Answer::Open),
+        (Item::Exportable, answer(is_stripped, has_id)),
+    ])
+}
+
+/// Empty if no request has a phase.
+pub fn assess(audit: &Audit, filter: &Filter) -> Vec<Assessment> {
+    let mut paths: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
+    for (_, record) in audit
+        .records(filter)
+        .filter(|(_, record)| record.is_request() && audit.log.labels_of(record).phase != Name::default())
+    {
+        paths.entry(audit.log.name(audit.log.labels_of(record).project)).or_default().push(record);
+    }
+    let assessment = |(path, records): (&str, Vec<&Record>)| {
+        let outcomes = outcomes(audit, &records);
+        let checklist = checklist(audit, &records, &outcomes);
+        let has_hits = outcomes.iter().any(|outcome| outcome.verdict == Verdict::Pass && outcome.hits > 0);
+        let found = Assessment { path: path.into(), outcomes, checklist, is_reliable: false };
+        Assessment { is_reliable: has_hits && !found.has_failed(), ..found }
+    };
+    paths.into_iter().map(assessment).collect()
+}
