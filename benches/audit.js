@@ -29,7 +29,7 @@ function rendererMegabytes() {
   return Math.max(...renderers.map((pid) => read(pid, "status").match(/VmHWM:\s*(\d+)/)?.[1] / 1024));
 }
 
-/** From the choice of the folder to the verdict, the worker's download and start included. */
+/** From the choice of the folder to the verdict. The worker started when the view opened. */
 async function inBrowser(page, folder) {
   await page.locator("input[webkitdirectory]").waitFor({ state: "attached" });
   await page.evaluate(() => {
@@ -81,7 +81,7 @@ await withSite(async (open) => {
       console.table(Object.fromEntries(Object.entries(runs).map(([name, list]) => [name, figures(list)])));
     });
   }
-    await withFolder("short", 452e6, async (folder) => {
+  await withFolder("short", 452e6, async (folder) => {
     const replay = () => native(folder, ["../target/release/cachecurve", "replay", `${folder}/projects`, "--json"]);
     const runs = Array.from({ length: RUNS }, () => [ours(folder), replay()]);
     console.log(`${runs[0][1].output.requests} requests replayed under ${runs[0][1].output.policies.length} policies; each time includes reading them`);

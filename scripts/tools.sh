@@ -71,7 +71,6 @@ need_python_tools() {
 
 find_chromium() { command -v chromium || command -v chromium-browser || command -v google-chrome; }
 
-
 find_firefox() { command -v firefox-esr || command -v firefox; }
 can_apt() { has apt-get && [ "$(id -u)" = 0 ]; }
 

@@ -7,6 +7,10 @@ use super::text::tokens;
 use crate::units::Duration;
 
 pub const LARGEST_BODY: usize = 64 << 20;
+/// Each takes about 100 bytes once it is parsed.
+pub const MOST_VALUES: usize = 2_000_000;
+/// Within what `serde_json` accepts.
+pub const DEEPEST_BODY: usize = 120;
 const MARKS: [&str; 2] = ["cache_control", "prompt_cache_breakpoint"];
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -15,6 +19,10 @@ pub enum BodyError {
     Empty,
     #[error("it is too large")]
     TooLarge,
+    #[error("it has too many values, or is nested too deep")]
+    TooIntricate,
+    #[error("it is plain text, and the other is a request body")]
+    PlainBesideJson,
     #[error("it is not valid JSON at line {line}, column {column}")]
     NotJson { line: usize, column: usize },
     #[error("it has no messages, input or contents")]
@@ -104,6 +112,26 @@ fn settings(format: Format) -> [&'static [&'static str]; 3] {
 
 fn items(value: &Value) -> &[Value] {
     value.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// Checked before any value is built.
+fn is_too_intricate(json: &str) -> bool {
+    let (mut values, mut depth, mut in_text, mut bytes) = (0, 0_usize, false, json.bytes());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => in_text = !in_text,
+            b'\\' => _ = bytes.next(),
+            _ if in_text => {}
+            b'[' | b'{' => (values, depth) = (values + 1, depth + 1),
+            b']' | b'}' => depth = depth.saturating_sub(1),
+            b',' => values += 1,
+            _ => {}
+        }
+        if values > MOST_VALUES || depth > DEEPEST_BODY {
+            return true;
+        }
+    }
+    false
 }
 
 fn format_of(body: &Value) -> Option<Format> {
@@ -362,6 +390,9 @@ impl Body {
                 return Ok(body);
             }
         }
+        if is_too_intricate(text) {
+            return Err(BodyError::TooIntricate);
+        }
         let value: Value = serde_json::from_str(text)
             .map_err(|error| BodyError::NotJson { line: error.line(), column: error.column() })?;
         let value = if value.is_array() { json!({ "messages": value }) } else { value };
@@ -391,6 +422,12 @@ impl Body {
         // At the top of a body, it marks the last block.
         body.mark(&value);
         Ok(body)
+    }
+
+    /// JSON behind a comment or a command reads as a plain prompt, which would differ from the other at once.
+    pub fn check_beside(&self, other: &Self) -> Result<(), BodyError> {
+        let is_mixed = self.format == Format::Plain && other.format != Format::Plain;
+        if is_mixed { Err(BodyError::PlainBesideJson) } else { Ok(()) }
     }
 
     pub fn tokens(&self, parts: usize) -> u64 {

@@ -8,5 +8,5 @@ mod text;
 
 pub use compare::{Cause, Excerpt, Inspection, inspect};
 pub use examples::Example;
-pub use layout::{Body, BodyError, Format, LARGEST_BODY, Part, Section};
+pub use layout::{Body, BodyError, DEEPEST_BODY, Format, LARGEST_BODY, MOST_VALUES, Part, Section};
 pub use lint::Warning;

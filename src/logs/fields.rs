@@ -85,10 +85,18 @@ impl Json<'_> {
             let time = jiff::tz::Offset::UTC.to_timestamp(civil_time(bare)?).ok()?;
             Some((seconds(time), text.ends_with("UTC") || bare.len() <= 10))
         });
-        time.filter(|(at, _)| PLAUSIBLE.contains(at)).map(Some).ok_or_else(|| {
-            let (field, text) = self.quoted();
-            LineError::BadTime { field, text }
-        })
+        time.filter(|(at, _)| PLAUSIBLE.contains(at)).map(Some).ok_or_else(|| self.bad_time())
+    }
+
+    /// Seconds from the start of a trace, which may be the Unix epoch.
+    pub(super) fn elapsed(self, units_per_second: f64) -> Result<f64, LineError> {
+        let seconds = self.text().parse::<f64>().ok().map(|units| units / units_per_second);
+        seconds.filter(|seconds| (0.0..PLAUSIBLE.end).contains(seconds)).ok_or_else(|| self.bad_time())
+    }
+
+    fn bad_time(self) -> LineError {
+        let (field, text) = self.quoted();
+        LineError::BadTime { field, text }
     }
 }
 

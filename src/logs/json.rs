@@ -8,7 +8,7 @@ use memchr::memchr2;
 
 pub const DEEPEST: usize = 128;
 /// Bounds the index of a value that is nothing but tiny members.
-const MOST_NODES: usize = 8_000_000;
+pub const MOST_NODES: usize = 8_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stop {

@@ -12,7 +12,7 @@ mod record;
 mod table;
 mod usage;
 
-pub use json::DEEPEST;
+pub use json::{DEEPEST, MOST_NODES};
 pub use log::{Charge, Log, Skipped, Source};
 pub use read::{LONGEST_VALUE, MOST_PACKING, MOST_UNPACKED, native_usage};
 pub use record::{Counts, Extra, Labels, Mark, Marks, Name, Record, Trace};

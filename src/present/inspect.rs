@@ -4,7 +4,8 @@ use super::audit::changes;
 use super::figures::{count, money};
 use super::{Block, Control, Grid, Input, Lang, Query, Tone};
 use crate::inspect::{
-    Body, BodyError, Cause, Example, Inspection, LARGEST_BODY, Part, Section, Warning, inspect,
+    Body, BodyError, Cause, DEEPEST_BODY, Example, Inspection, LARGEST_BODY, MOST_VALUES, Part, Section,
+    Warning, inspect,
 };
 use crate::plan::{Key, Pairs, Planner, Scenario};
 use crate::pricing::Table;
@@ -19,6 +20,10 @@ impl Lang {
             BodyError::Empty => self.body_empty().into(),
             BodyError::TooLarge => self.body_too_large(&(LARGEST_BODY >> 20).to_string()),
             BodyError::NotJson { line, column } => self.body_not_json(&line.to_string(), &column.to_string()),
+            BodyError::TooIntricate => {
+                self.body_too_intricate(&count(MOST_VALUES as f64), &DEEPEST_BODY.to_string())
+            }
+            BodyError::PlainBesideJson => self.body_plain_beside_json().into(),
             BodyError::UnknownShape => self.body_unknown().into(),
         }
     }
@@ -79,8 +84,8 @@ impl Lang {
                 _ if which == 0 => self.fate_cached(),
                 _ => self.fate_new(),
             };
-            let start: String =
-                part.text.chars().take(32).map(|c| if c.is_control() { ' ' } else { c }).collect();
+            let letters = part.text.chars().map(|c| if c.is_control() { ' ' } else { c });
+            let start: String = letters.take(40).chain(part.text.chars().nth(40).map(|_| '…')).collect();
             vec![
                 part.path.clone(),
                 count(part.tokens as f64),
@@ -171,26 +176,22 @@ impl Lang {
 }
 
 pub fn inspect_screen(query: &Query, table: &Table, today: Day) -> Vec<Block> {
-    let (lang, mut bodies) = (query.lang(), Vec::new());
-    let area = |(key, label): (&str, &str)| {
-        let parsed = Some(query.get(key)).filter(|text| !text.trim().is_empty()).map(Body::parse);
-        let message = parsed
-            .as_ref()
-            .and_then(|parsed| parsed.as_ref().err())
-            .map(|error| lang.body_error(error))
-            .unwrap_or_default();
-        bodies.extend(parsed);
-        Control {
-            key: key.into(),
-            label: label.into(),
-            value: query.get(key).into(),
-            input: Input::Area,
-            message,
-        }
+    let (lang, fields) = (query.lang(), ["before", "after"]);
+    let parsed =
+        fields.map(|key| Some(query.get(key)).filter(|text| !text.trim().is_empty()).map(Body::parse));
+    let errors = [0, 1].map(|which| match (&parsed[which], &parsed[1 - which]) {
+        (Some(Err(error)), _) => Some(error.clone()),
+        (Some(Ok(body)), Some(Ok(other))) => body.check_beside(other).err(),
+        _ => None,
+    });
+    let area = |(which, label): (usize, &str)| Control {
+        key: fields[which].into(),
+        label: label.into(),
+        value: query.get(fields[which]).into(),
+        input: Input::Area,
+        message: errors[which].as_ref().map(|error| lang.body_error(error)).unwrap_or_default(),
     };
-    let areas = Block::Controls(
-        [("before", lang.first_request()), ("after", lang.second_request())].map(area).into(),
-    );
+    let areas = Block::Controls([(0, lang.first_request()), (1, lang.second_request())].map(area).into());
     let example = |example: Example| {
         let [before, after] = example.bodies();
         (
@@ -209,7 +210,7 @@ pub fn inspect_screen(query: &Query, table: &Table, today: Day) -> Vec<Block> {
     pairs.remove(Key::Prices);
     let (scenario, mut bodies) = (
         Scenario::read(&pairs, table, today).0,
-        bodies.into_iter().collect::<Result<Vec<Body>, _>>().unwrap_or_default().into_iter(),
+        parsed.into_iter().flatten().flatten().filter(|_| errors == [None, None]),
     );
     if let (Some(first), Ok(planner)) = (bodies.next(), Planner::new(&scenario, table)) {
         blocks.extend(lang.inspection_blocks(&inspect(first, bodies.next(), table), &planner));

@@ -20,6 +20,7 @@ impl Lang {
             Fault::ClashesWith(key) => return self.clashes_with(key.name()),
             Fault::TooLong(most) => return self.too_long(&most.to_string()),
             Fault::BadHistogram => self.bad_histogram(),
+            Fault::TooManyTokens => self.too_many_tokens(),
             Fault::UnknownKey => self.unknown_key(),
             Fault::Repeated => self.repeated_key(),
             Fault::CutOff => self.cut_off(),

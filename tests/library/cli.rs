@@ -57,3 +57,13 @@ fn a_pinned_scenario_is_in_the_json_and_the_link() {
     assert!(report["link"].as_str().unwrap().contains("pin.prefix=2000"));
     assert_eq!(run(&["export", "pinned.csv", RARE_CALLS]).0, 2);
 }
+
+#[test]
+fn closed_pipes_are_no_error() {
+    for (link, code) in [("prices=2026-09-02&model=anthropic/claude-sonnet-4-6", 0), ("rate=often", 2)] {
+        let writer = std::io::pipe().unwrap().1;
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_cachecurve"));
+        let status = command.args(["plan", link]).stdout(writer.try_clone().unwrap()).stderr(writer).status();
+        assert_eq!(status.unwrap().code(), Some(code));
+    }
+}

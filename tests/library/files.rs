@@ -256,3 +256,11 @@ fn fuzzed_logs_never_panic_or_give_impossible_figures() {
         );
     });
 }
+
+#[test]
+fn a_trace_line_with_an_impossible_time_is_skipped() {
+    let line =
+        |time| format!(r#"{{"timestamp":{time},"input_length":600,"output_length":1,"hash_ids":[1,2]}}"#);
+    let report = report_of(["0", "1798761600000", "999999999999999999", "-5"].map(line).join("\n"));
+    assert_eq!([&report["total"]["requests"], &report["skipped"]], [2, 2]);
+}

@@ -376,3 +376,18 @@ fn fuzzed_bodies_never_panic_and_never_break_against_themselves() {
         assert!(Body::parse(&before).is_err() || compared(&before, &before).cause.is_none());
     });
 }
+
+#[test]
+fn a_body_past_a_limit_or_behind_a_comment_is_refused() {
+    let body = r#"{"messages":[{"role":"user","content":"hi"}]}"#;
+    let padded = |padding: String| format!(r#"{{"messages":[],"a":{padding}}}"#);
+    for (text, said) in [
+        (padded(format!("[{}1]", "1,".repeat(2_000_000))), "2,000,000 JSON values"),
+        (padded("[".repeat(120) + &"]".repeat(120)), "120 levels"),
+        (format!("// second request\n{body}"), "b: This is plain text"),
+    ] {
+        let (code, _, error) = crate::run_on(&[("a", body), ("b", &text)], &["inspect", "a", "b"]);
+        assert!(code == 2 && error.contains(said), "{error}");
+    }
+    assert!(Body::parse(&padded(format!(r#""\"{}""#, "[,".repeat(2_000_000)))).is_ok());
+}

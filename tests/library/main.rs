@@ -10,6 +10,7 @@ mod audit;
 mod causes;
 mod changes;
 mod cli;
+mod docs;
 mod figures;
 mod files;
 mod formats;

@@ -213,7 +213,11 @@ fn fit_rate(starts: &[f64], arrivals: f64, pairs: &mut Pairs) -> f64 {
     let days = (day_of(first).0..=day_of(last).0).filter(|&day| Day(day).weekday() < weekdays).count();
     let active_hours = if hours == 24 && weekdays == 7 { span / HOUR } else { (days.max(1) * hours) as f64 };
     let per_hour = (arrivals / active_hours).clamp(1e-4, 3.6e7);
-    pairs.set(Key::Rate, format!("{}/h", number(per_hour, (3.0 - per_hour.log10()).clamp(0.0, 6.0) as u32)));
+    let (rate, unit) = if per_hour < 1.0 { (per_hour * hours as f64, "d") } else { (per_hour, "h") };
+    pairs.set(
+        Key::Rate,
+        format!("{}/{unit}", number(rate.max(0.001), (3.0 - rate.log10()).clamp(0.0, 6.0) as u32)),
+    );
     pairs.set(Key::Weekdays, weekdays.to_string());
     if hours < 24 {
         pairs.set(Key::Hours, hours.to_string());

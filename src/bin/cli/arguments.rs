@@ -6,11 +6,39 @@ use cachecurve::present::{Export, Lang};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-const EXAMPLES: &str = "  cachecurve plan 'model=anthropic/claude-sonnet-5-6&prefix=8k&rate=6/h'
-  cachecurve export memo.md 'prefix=8k&rate=6/h&title=Support+bot' > memo.md
-  cachecurve audit ~/.claude/projects --by project
-  cachecurve replay --sample
-  cachecurve prices sonnet";
+/// Each command's help shows its own, and the main help shows the first of each.
+const EXAMPLES: [&str; 20] = [
+    "plan 'model=anthropic/claude-sonnet-5-6&prefix=8k&rate=6/h'",
+    "plan 'prefix=20k&turns=12&pause=2m&hours=9' --json",
+    "compare 'prefix=20k&rate=2/min'",
+    "export memo.md 'prefix=8k&rate=6/h&title=Support+bot' > memo.md",
+    "export break-even.svg 'prefix=8k&rate=6/h' > chart.svg",
+    "audit ~/.claude/projects --by project",
+    "audit usage.jsonl --min-hit-rate 75%",
+    "audit --sample --by day --format csv",
+    "replay --sample",
+    "replay usage.jsonl --as model=openai/gpt-5",
+    "fit --sample --by project",
+    "changes --sample",
+    "changes --sample --before 2026-11-02..2026-11-08 --after 2026-11-23..2026-11-29",
+    "inspect before.json after.json",
+    "inspect before.json",
+    "probe https://gateway.example --api anthropic --model claude-sonnet-4-6 --dry-run",
+    "prices sonnet",
+    "prices deepseek --table 2026-09-02",
+    "completions bash > cachecurve.bash",
+    "completions zsh > _cachecurve",
+];
+
+fn examples(command: &clap::Command, lang: Lang) -> String {
+    let name = |example: &&'static str| example.split(' ').next();
+    let shown: Vec<&str> = if command.has_subcommands() {
+        EXAMPLES.chunk_by(|a, b| name(a) == name(b)).map(|group| group[0]).collect()
+    } else {
+        EXAMPLES.into_iter().filter(|example| name(example) == Some(command.get_name())).collect()
+    };
+    format!("{}:\n  cachecurve {}", lang.help_examples(), shown.join("\n  cachecurve "))
+}
 
 pub fn shell_lang() -> Lang {
     let set = |name| env::var(name).ok().filter(|locale| !locale.is_empty());
@@ -33,13 +61,13 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 #[derive(Parser)]
-#[command(version, about = words().help_about(), after_help = format!("{}:\n{EXAMPLES}", words().help_examples()))]
+#[command(version, about = words().help_about())]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
-    #[arg(long, global = true, help = words().help_json())]
+    #[arg(long, global = true, display_order = 100, help = words().help_json())]
     pub json: bool,
-    #[arg(long, global = true, value_parser = one_of(&Lang::NAMES), help = words().help_lang())]
+    #[arg(long, global = true, display_order = 101, value_parser = one_of(&Lang::NAMES), help = words().help_lang())]
     pub lang: Option<Lang>,
 }
 
@@ -83,30 +111,55 @@ pub enum Command {
         #[arg(long, value_name = "DATE", help = words().help_table())]
         table: Option<String>,
     },
+    #[command(about = words().help_completions())]
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Puts clap's own headings and flags into the user's language.
 fn translated(command: clap::Command, lang: Lang) -> clap::Command {
+    // Under a heading of ours, clap would sort positional arguments by name.
+    let mut position = 0;
     let heading = |argument: Arg| {
-        let title = if argument.is_positional() { lang.help_arguments() } else { lang.help_options() };
-        argument.help_heading(title)
+        position += 1;
+        if argument.is_positional() {
+            argument.help_heading(lang.help_arguments()).display_order(position)
+        } else {
+            argument.help_heading(lang.help_options())
+        }
     };
+    let examples = examples(&command, lang);
     command
+        .after_help(examples)
+        .disable_help_subcommand(true)
         .disable_help_flag(true)
-        .arg(Arg::new("help").short('h').long("help").action(ArgAction::Help).help(lang.help_help()))
+        .arg(
+            Arg::new("help")
+                .short('h')
+                .long("help")
+                .action(ArgAction::Help)
+                .display_order(102)
+                .help(lang.help_help()),
+        )
         .help_template(format!("{{about}}\n\n{}: {{usage}}\n\n{{all-args}}{{after-help}}", lang.help_usage()))
         .subcommand_help_heading(lang.help_commands())
         .mut_args(heading)
         .mut_subcommands(|command| translated(command, lang))
 }
 
-pub fn definition() -> clap::Command {
+fn definition() -> clap::Command {
     let version = Arg::new("version")
         .short('V')
         .long("version")
         .action(ArgAction::Version)
+        .display_order(103)
         .help(words().help_version());
     translated(Arguments::command().disable_version_flag(true).arg(version), words())
+}
+
+pub fn completions(shell: clap_complete::Shell) -> String {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut definition(), "cachecurve", &mut script);
+    String::from_utf8_lossy(&script).into_owned()
 }
 
 pub fn parse() -> Arguments {

@@ -46,8 +46,14 @@ pub fn run(
     style: Style,
 ) -> Result<Printed, Refusal> {
     let (lang, table) = (style.lang(), crate::plan::table(None, style)?);
-    let found =
-        inspect(body(before, lang)?, after.as_ref().map(|after| body(after, lang)).transpose()?, table);
+    let (first, second) = (body(before, lang)?, after.as_ref().map(|after| body(after, lang)).transpose()?);
+    if let (Some(after), Some(second)) = (after, &second) {
+        for (path, body, other) in [(before, &first, second), (after, second, &first)] {
+            body.check_beside(other)
+                .map_err(|error| vec![lang.labelled(&path.to_string_lossy(), &lang.body_error(&error))])?;
+        }
+    }
+    let found = inspect(first, second, table);
     let own_model = found
         .bodies
         .last()

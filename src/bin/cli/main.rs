@@ -36,6 +36,7 @@ fn run(command: Command, style: Style) -> Result<Printed, Refusal> {
         Command::Plan { link, working } => plan::plan(&link, working, style),
         Command::Compare { link } => plan::compare(&link, style),
         Command::Export { file, link } => plan::export(&link, file, style),
+        Command::Completions { shell } => Ok(arguments::completions(shell)),
         Command::Prices { search, table } => plan::prices(&search.join(" "), table, style),
     };
     Ok(Printed { text: text?, has_failed: false })

@@ -1,5 +1,7 @@
 //! Reports as terminal text.
 
+use std::io::{self, Write};
+
 use cachecurve::present::{Block, Grid, Lang};
 use comfy_table::{CellAlignment, Table, presets};
 
@@ -24,9 +26,14 @@ pub fn inert(text: &str) -> String {
     text.replace(|c: char| c.is_control() && c != '\n', "\u{FFFD}")
 }
 
+/// Unlike `eprintln!`, it does not panic when the reader has closed the pipe.
+pub fn aside(text: &str) {
+    _ = writeln!(io::stderr(), "{}", inert(text));
+}
+
 pub fn notes(lines: &[String]) {
     for line in lines {
-        eprintln!("cachecurve: {}", inert(line));
+        aside(&format!("cachecurve: {line}"));
     }
 }
 

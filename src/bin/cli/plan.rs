@@ -33,7 +33,7 @@ fn with_report<T>(text: &str, style: Style, show: impl FnOnce(&Report) -> T) -> 
     let planner = planner(&link.scenario)?;
     let forecast = Forecast { link: link.pairs().to_string(), ..planner.forecast() };
     if let Some(newest) = built_in_table(newest_table_date()).filter(|newest| newest.date != table.date) {
-        eprintln!("{}", lang.repricing(&forecast, link.scenario.forecast_on(newest).as_ref()));
+        output::aside(&lang.repricing(&forecast, link.scenario.forecast_on(newest).as_ref()));
     }
     Ok(show(&Report { lang, link: &link, planner: &planner, forecast: &forecast, pinned: pinned.as_ref() }))
 }
@@ -85,7 +85,7 @@ pub fn prices(search: &str, date: Option<String>, style: Style) -> Result<String
         return Ok(output::json(&serde_json::json!({ "table": table.date, "models": models })));
     }
     if models.is_empty() {
-        eprintln!("{}", output::inert(&lang.no_models_match(search)));
+        output::aside(&lang.no_models_match(search));
     }
     let title = Block::Heading(format!("{} {}", lang.key_prices(), table.date));
     Ok(output::text(&[title, Block::Table(lang.model_grid(table, &models))]))

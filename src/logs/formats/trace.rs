@@ -9,18 +9,11 @@ use crate::logs::entry::{Entry, Sink, fill};
 use crate::logs::json::Json;
 use crate::logs::usage::Usage;
 use crate::logs::{LineError, Mark, Trace};
-use crate::units::float_of;
 
 const MOONCAKE_BLOCK: u64 = 512;
 
 #[derive(Default)]
 pub(super) struct Traces;
-
-fn seconds(value: Json) -> Result<f64, LineError> {
-    // Mooncake's milliseconds can be a Unix time, which is larger than any amount.
-    let whole = value.text().parse::<u64>().ok().map(|whole| whole as f64);
-    whole.map_or_else(|| value.amount()?.map(float_of).ok_or(LineError::UnknownShape), Ok)
-}
 
 fn push(request: Json, mut entry: Entry, trace: &Trace, sink: &mut Sink) -> Result<(), LineError> {
     let usage = Usage {
@@ -43,7 +36,7 @@ fn push(request: Json, mut entry: Entry, trace: &Trace, sink: &mut Sink) -> Resu
 fn conversation(requests: Json, outer: &Entry, start: &Trace, sink: &mut Sink) {
     for request in requests.members() {
         let mut entry = outer.clone();
-        let result = seconds(request.get("t")).and_then(|at| {
+        let result = request.get("t").elapsed(1.0).and_then(|at| {
             let trace = Trace { at: start.at + at, ..start.clone() };
             if request.get("type").raw() != b"subagent" {
                 fill(&mut entry.labels.model, request.get("model"));
@@ -69,7 +62,7 @@ impl Format for Traces {
                 item,
                 entry,
                 &Trace {
-                    at: seconds(item.get("timestamp"))? / 1000.0,
+                    at: item.get("timestamp").elapsed(1000.0)?,
                     block_size: MOONCAKE_BLOCK,
                     ..Trace::default()
                 },

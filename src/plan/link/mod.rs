@@ -35,6 +35,8 @@ pub enum Fault {
     NotShorterThanTtl(Duration),
     ClashesWith(Key),
     BadHistogram,
+    /// The period would hold more tokens than can be priced exactly.
+    TooManyTokens,
     /// Longer than so many characters, or not on one line.
     TooLong(usize),
 }

@@ -66,7 +66,7 @@ impl Reader<'_> {
         // Keeps every token count within what exact arithmetic holds.
         let traffic = crate::plan::Traffic::of(scenario);
         if traffic.requests() * (traffic.input_of(scenario.turns - 1) + traffic.output) as f64 > 1e19 {
-            self.refuse(Key::Rate, ValueError::TooLarge.into());
+            self.refuse(Key::Rate, Fault::TooManyTokens);
             scenario.rate = Rate::NEVER;
         }
     }

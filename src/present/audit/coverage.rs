@@ -11,9 +11,11 @@ impl Lang {
         match error {
             LineError::NotJson => self.not_json().into(),
             LineError::CutOff => self.line_cut_off().into(),
-            LineError::TooLong => {
-                self.line_too_long(&(LONGEST_VALUE >> 20).to_string(), &(LONGEST_ROW >> 20).to_string())
-            }
+            LineError::TooLong => self.line_too_long(
+                &(LONGEST_VALUE >> 20).to_string(),
+                &crate::present::figures::count(crate::logs::MOST_NODES as f64),
+                &(LONGEST_ROW >> 20).to_string(),
+            ),
             LineError::TooDeep => self.too_deep(&DEEPEST.to_string()),
             LineError::Cells { found, expected } => {
                 self.wrong_cells(&found.to_string(), &expected.to_string())

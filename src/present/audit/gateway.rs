@@ -16,8 +16,8 @@ impl Lang {
         }
     }
 
-    fn outcome_row(self, outcome: &Outcome) -> Vec<String> {
-        let meaning = match outcome.observation {
+    fn meaning(self, observation: Observation) -> &'static str {
+        match observation {
             Observation::AsExpected => "",
             Observation::NoCacheFields => self.saw_no_fields(),
             Observation::Incomplete => self.saw_incomplete(),
@@ -29,7 +29,30 @@ impl Lang {
             Observation::NoControl => self.saw_no_control(),
             Observation::OutlivedTtl => self.saw_outlived(),
             Observation::UnknownPhase => self.saw_unknown_phase(),
+        }
+    }
+
+    fn outcome_name(self, outcome: &Outcome) -> &str {
+        outcome.experiment.map_or(outcome.phase.as_str(), |experiment| self.experiment_name(experiment))
+    }
+
+    /// Each thing that went wrong, once, under the first experiment that showed it.
+    fn explanations(self, outcomes: &[Outcome]) -> Vec<String> {
+        let mut seen = vec![Observation::AsExpected];
+        let is_new = |outcome: &&Outcome| {
+            !seen.contains(&outcome.observation) && {
+                seen.push(outcome.observation);
+                true
+            }
         };
+        outcomes
+            .iter()
+            .filter(is_new)
+            .map(|outcome| self.labelled(self.outcome_name(outcome), self.meaning(outcome.observation)))
+            .collect()
+    }
+
+    fn outcome_row(self, outcome: &Outcome) -> Vec<String> {
         let verdict = match outcome.verdict {
             Verdict::Pass => format!("✓ {}", self.pass()),
             Verdict::Fail => format!("✗ {}", self.fail()),
@@ -40,14 +63,7 @@ impl Lang {
         let expected = outcome.experiment.map_or("–", |experiment| {
             if experiment.expects_hits() { self.expect_hits() } else { self.expect_miss() }
         });
-        let name =
-            outcome.experiment.map_or(outcome.phase.as_str(), |experiment| self.experiment_name(experiment));
-        vec![
-            name.into(),
-            verdict,
-            expected.into(),
-            self.paragraph(hits.into_iter().chain([meaning.into()])).trim_end().into(),
-        ]
+        vec![self.outcome_name(outcome).into(), verdict, expected.into(), hits.unwrap_or("–".into())]
     }
 
     fn item_name(self, item: Item) -> &'static str {
@@ -81,18 +97,20 @@ impl Lang {
                 .take(super::MOST_ROWS)
                 .map(|outcome| self.outcome_row(outcome))
                 .collect();
-            let grid = Grid {
-                ends_in_words: true,
-                ..Grid::new(
-                    &self.labelled(self.experiments(), &name(path)),
-                    &[self.experiment(), self.verdict(), self.expected(), self.observed()],
-                    rows,
-                )
-            };
+            let grid = Grid::new(
+                &self.labelled(self.experiments(), &name(path)),
+                &[self.experiment(), self.verdict(), self.expected(), self.observed()],
+                rows,
+            );
             Block::Section(
                 String::new(),
                 vec![
-                    Block::Verdict { tone, headline, detail: String::new(), warnings: Vec::new() },
+                    Block::Verdict {
+                        tone,
+                        headline,
+                        detail: String::new(),
+                        warnings: self.explanations(&path.outcomes),
+                    },
                     Block::Table(grid),
                 ],
             )

@@ -226,6 +226,7 @@ impl Screens<'_> {
     fn misses(&self, findings: &Findings) -> Vec<Block> {
         let lang = findings.lang;
         let mut blocks = vec![Block::Section(lang.causes().into(), findings.cause_blocks())];
+        blocks.extend(findings.gap_chart().map(|chart| Block::Section(lang.by_gap().into(), vec![chart])));
         if !findings.report.causes.is_empty() {
             let found = Cause::NAMES.iter().filter(|named| {
                 findings.report.causes.contains_key(&named.1) || self.query.cause() == Some(named.1)
@@ -241,7 +242,7 @@ impl Screens<'_> {
             ];
             blocks.push(Block::Section(lang.dearest_misses().into(), parts));
         }
-        blocks.extend(findings.gap_chart().map(|chart| Block::Section(lang.by_gap().into(), vec![chart])));
+
         blocks
     }
 

@@ -17,6 +17,7 @@ labels! {
     help_compare: "Price a link's workload on every current model, each at its cheapest policy" / "用各现役模型最便宜的策略计算链接中的负载",
     help_export: "Print the memo, a chart or a table, as the page exports it" / "输出备忘录、图表或表格，与页面导出的内容相同",
     help_export_file: "What to print" / "要输出的内容",
+    help_completions: "Print a script that completes commands and options in a shell" / "输出 shell 的命令和选项补全脚本",
     help_prices: "List models and their prices per million tokens" / "列出模型及其每百万 token 的价格",
     help_search: "Words that the model's id, name or provider must contain" / "模型 ID、名称或厂商中须包含的词",
     help_table: "The date of a price table; otherwise the newest" / "价格表的日期；默认使用最新的",

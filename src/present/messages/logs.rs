@@ -61,7 +61,7 @@ sentences! {
     formats_found(formats): "Formats: {formats}." / "格式：{formats}。",
         files_without_usage(count): "{count} more files hold no usage records." / "另有 {count} 个文件不含用量记录。",
     more_skipped(count): "And {count} more lines." / "另有 {count} 行。",
-    line_too_long(json, csv): "It is over the limit of {json} MB for a JSON value, or {csv} MB for a CSV row." / "超过了单个 JSON 值 {json} MB 或单行 CSV {csv} MB 的上限。",
+    line_too_long(json, members, csv): "It is over the limit of {json} MB or {members} members for a JSON value, or {csv} MB for a CSV row." / "超过了单个 JSON 值 {json} MB、{members} 个成员，或单行 CSV {csv} MB 的上限。",
     too_deep(most): "It is nested more than {most} deep." / "嵌套超过了 {most} 层。",
     wrong_cells(found, expected): "It has {found} cells under {expected} headers." / "表头有 {expected} 列，这一行有 {found} 列。",
     bad_count(field, text): "{field} is \"{text}\", which is not clearly a whole number. Write it like 1234." / "{field} 的值“{text}”不是明确的整数，请写成 1234 这样的形式。",

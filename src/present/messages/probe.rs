@@ -54,7 +54,7 @@ labels! {
 }
 
 sentences! {
-    hits_of(hits, judged): "{hits} of {judged} hit." / "{judged} 次中命中 {hits} 次。",
+    hits_of(hits, judged): "{hits} of {judged} hit" / "命中 {hits}/{judged}",
     path_works(path): "Caching works through {path}" / "{path}的缓存工作正常",
     path_fails(path): "Do not rely on the cache of {path} for a budget" / "不要按{path}的缓存做预算",
     path_unproven(path): "The evidence does not show whether {path} caches" / "现有证据无法说明{path}是否在缓存",

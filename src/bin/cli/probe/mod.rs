@@ -164,11 +164,11 @@ impl<'a> Run<'a> {
                 self.arguments.settle
             };
             done += group.len();
-            eprintln!(
+            output::aside(&format!(
                 "[{done}/{total}] {}{}",
                 self.lang.experiment_name(experiment),
                 if pause > self.arguments.settle { format!(" ({pause})") } else { String::new() }
-            );
+            ));
             thread::sleep(std::time::Duration::from_secs_f64(pause.seconds()));
             let send = |step: Step| {
                 client.send(
@@ -212,7 +212,7 @@ fn listed_model(
 }
 
 fn is_confirmed(lang: Lang) -> bool {
-    eprint!("{} ", lang.send_them());
+    _ = write!(io::stderr(), "{} ", lang.send_them());
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).is_ok()
         && ["y", "yes", "是"].contains(&answer.trim().to_lowercase().as_str())
