@@ -18,7 +18,13 @@ COLUMNS = {
     "write_1h": "cache_creation_input_token_cost_above_1hr",
     "write_12h": "cache_creation_input_token_cost_above_12hr",
 }
-TIER_SUFFIXES = {"standard": "", "batch": "_batches", "flex": "_flex", "fast": "_priority"}
+TIER_SUFFIXES = {
+    "standard": "",
+    "batch": "_batches",
+    "flex": "_flex",
+    "fast": "_priority",
+    "ultrafast": "_ultrafast",
+}
 
 
 class LiteLlm:

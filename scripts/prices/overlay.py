@@ -14,6 +14,8 @@ def with_rules(rows: list[Row], facts: Json, second_opinion: list[Row], today: d
         if row.tier not in facts.get("without_tiers", [])
         and (row.since or date.min) < facts.get("ignore_changes_from", date.max)
     ]
+    for tier in facts.get("litellm_tiers", []):
+        rows += _borrowed_tier(rows, tier, second_opinion)
     if "long_write_from" in facts:
         rows = _with_12h_writes(rows, facts["long_write_from"], second_opinion)
     if "batch" in facts and not any(row.tier == "batch" for row in rows):
@@ -42,6 +44,22 @@ def _with_12h_writes(rows: list[Row], launch: date, second_opinion: list[Row]) -
         replace(row, write_12h=row.input * ratio if (row.since or date.min) >= launch else None)
         for row in split_at(rows, launch)
     ]
+
+
+def _borrowed_tier(rows: list[Row], tier: str, second_opinion: list[Row]) -> list[Row]:
+    """A tier that only LiteLLM lists, if it is one multiple of the standard prices there."""
+    standard = {row.over: row for row in second_opinion if row.tier == "standard"}
+    listed = [row for row in second_opinion if row.tier == tier]
+    if not listed or any(row.tier == tier for row in rows):
+        return []
+    factors = {
+        round(getattr(row, column) / getattr(standard[row.over], column), 3)
+        for row in listed
+        for column in ("input", "read", "output")
+    }
+    if len(factors) > 1:
+        return []
+    return [replace(row.scaled(min(factors)), tier=tier) for row in rows if row.tier == "standard"]
 
 
 def _batch_rows(rows: list[Row], batch: Json) -> list[Row]:

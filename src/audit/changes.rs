@@ -55,6 +55,10 @@ pub struct Change {
     pub cost_after: Money,
     pub parts: BTreeMap<Factor, Money>,
     pub culprit: Option<Culprit>,
+    /// Requests that neither cost includes, before and after.
+    pub unpriced: [u64; 2],
+    /// Days of the two periods that lie outside the log.
+    pub uncovered_days: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -263,12 +267,22 @@ impl Audit<'_> {
                 culprit.amount > Money::ZERO,
             );
         }
-        let cost = |span: Span| {
-            self.totals(&Filter { since: Some(span.0), until: Some(span.1), ..filter.clone() })
-                .cost
-                .of(currency)
-        };
-        Change { currency, before, after, cost_before: cost(before), cost_after: cost(after), parts, culprit }
+        let totals = [before, after]
+            .map(|span| self.totals(&Filter { since: Some(span.0), until: Some(span.1), ..filter.clone() }));
+        let [cost_before, cost_after] = totals.each_ref().map(|total| total.cost.of(currency));
+        let (first, last) = self.window(&Filter::default()).unwrap_or((before.0, after.1));
+        let days = (before.0.0..=before.1.0).chain(after.0.0..=after.1.0);
+        Change {
+            currency,
+            before,
+            after,
+            cost_before,
+            cost_after,
+            parts,
+            culprit: culprit.filter(|_| cost_before != cost_after),
+            unpriced: totals.map(|total| total.unpriced),
+            uncovered_days: days.filter(|day| !(first.0..=last.0).contains(day)).count() as u32,
+        }
     }
 
     /// By default, the log's last seven days and the seven before.

@@ -4,12 +4,14 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::lint::{Warning, lint, outrun};
-use super::text::{common_ends, differ_in_a_value, is_reordered, tokens, word_at};
+use super::text::{common_ends, differ_in_a_value, is_reordered, share_a_passage, tokens, word_at};
 use super::{Body, Format, Part, Section};
 use crate::pricing::Table;
 
 /// So much unchanged text after a difference shows that the difference came too early.
 const STABLE_BYTES: usize = 60;
+/// So many shared tokens ahead of a question deserve a breakpoint of their own.
+const WORTH_MARKING: u64 = 250;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -160,7 +162,8 @@ impl Difference<'_> {
             .take(50);
         let is_early = same_end + stable_parts.clone().map(|part| part.text.len()).sum::<usize>()
             >= STABLE_BYTES
-            || cause == Cause::OrderChanged;
+            || cause == Cause::OrderChanged
+            || share_a_passage(&old.text[start..], &new.text[start..]);
         if before.format == Format::Plain {
             return is_early
                 || !old.text[..start].contains('\n')
@@ -168,15 +171,21 @@ impl Difference<'_> {
         }
         let is_last =
             old.section == Section::Messages && self.old.iter().all(|part| part.message == old.message);
-        let is_same_conversation = old.message > 1 || stable_parts.count() > 0;
+        // A question and a prefilled start of its answer are no history.
+        let has_history = self.is_continued() || self.old.iter().any(|part| part.message > 2);
+        let is_same_conversation = old.message > 1 || (has_history && stable_parts.count() > 0);
+        let unmarked = before.tokens(self.at) + tokens(&old.text[..start])
+            - before.tokens(before.marked(self.at).unwrap_or(0));
         match cause {
             Cause::SettingChanged => true,
             _ if self.at >= before.cached_parts() => {
                 cause == Cause::HistoryRewritten && is_same_conversation && (!is_last || self.is_continued())
             }
-            // With its only breakpoint after the question, a request never finds the prefix.
+            // With a breakpoint only after the question, a request never finds the text before it.
             _ if is_last && !self.is_continued() => {
-                is_early || (before.marked(usize::MAX).is_some() && before.marked(self.at).is_none())
+                is_early
+                    || (before.marked(usize::MAX).is_some()
+                        && (before.marked(self.at).is_none() || unmarked >= WORTH_MARKING))
             }
             _ => true,
         }
@@ -233,16 +242,15 @@ fn compare(before: &Body, after: &Body, table: &Table, found: &mut Inspection) {
     };
     let (cause, start) = (difference.cause(), common_ends(&old.text, &new.text).0);
     let is_appended = before.format == Format::Plain && start >= old.text.trim_end().len();
-    if is_appended || !difference.matters(cause) {
-        found.kept_tokens =
-            before.tokens(before.marked(at).unwrap_or(at)).max(if is_appended { cached } else { 0 });
-        return found.warnings.extend(outrun(before, after, at_after));
-    }
     // Where there are breakpoints, entries exist only at them.
     let kept = match before.marked(usize::MAX) {
         Some(_) => before.tokens(before.marked(at).unwrap_or(0)),
         None => before.tokens(at) + tokens(&old.text[..start]).min(old.tokens),
     };
+    if is_appended || !difference.matters(cause) {
+        found.kept_tokens = if is_appended { cached } else { kept };
+        return found.warnings.extend(outrun(before, after, at_after));
+    }
     let is_removed = old.section == Section::Tools && new.section != Section::Tools
         || new.section == Section::Setting && old.section != Section::Setting;
     let named = if is_removed { old } else { new };
@@ -270,6 +278,10 @@ pub fn inspect(before: Body, after: Option<Body>, table: &Table) -> Inspection {
     };
     if let Some(after) = &after {
         compare(&before, after, table, &mut found);
+        // A request reads nothing past its own last breakpoint.
+        if let Some(parts) = after.marked(usize::MAX).filter(|_| !after.is_chained) {
+            found.kept_tokens = found.kept_tokens.min(after.tokens(parts));
+        }
     }
     Inspection { bodies: [before].into_iter().chain(after).collect(), ..found }
 }

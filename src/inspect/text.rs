@@ -174,3 +174,12 @@ pub(super) fn is_reordered(a: &str, b: &str) -> bool {
     b.sort_unstable();
     has_moved && a == b
 }
+
+/// Whether a long passage of `a` is anywhere in `b`. A few evenly spaced ones are tried.
+pub(super) fn share_a_passage(a: &str, b: &str) -> bool {
+    const LENGTH: usize = 200;
+    let starts = (0..a.len().saturating_sub(LENGTH)).step_by((a.len() / 16).max(LENGTH / 2));
+    starts
+        .map(|start| &a[a.floor_char_boundary(start)..a.floor_char_boundary(start + LENGTH)])
+        .any(|passage| b.contains(passage))
+}

@@ -56,6 +56,20 @@ impl<'a> Entry<'a> {
         }
     }
 
+    /// Vendors put words of their own before a tier's name.
+    pub fn name_tier(&mut self, name: Json) {
+        let name = name.raw();
+        let ends = |ending: &&str| {
+            name.len() >= ending.len()
+                && name[name.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
+        };
+        self.labels.tier = ["batch", "flex", "priority", "ultrafast", "fast"]
+            .into_iter()
+            .find(ends)
+            .unwrap_or_default()
+            .into();
+    }
+
     /// What a `usage` object, or a row, says about which prices apply.
     pub fn selectors(&mut self, usage: Json<'a>) {
         for member in usage.members() {
@@ -65,21 +79,16 @@ impl<'a> Entry<'a> {
                 (b"service_tier" | b"serviceTier" | b"trafficType" | b"traffic_type" | b"usage_type", _)
                     if self.labels.tier.is_empty() =>
                 {
-                    let name = member.get("type").or(member).raw();
-                    let ends = |ending: &&str| {
-                        name.len() >= ending.len()
-                            && name[name.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
-                    };
-                    self.labels.tier = ["batch", "flex", "priority", "ultrafast", "fast"]
-                        .into_iter()
-                        .find(ends)
-                        .unwrap_or_default()
-                        .into();
+                    self.name_tier(member.get("type").or(member));
                     if member.key().starts_with(b"traffic") {
                         self.labels.host = "vertex".into();
                     }
                 }
-                (b"inference_geo" | b"region", b"us" | b"eu" | b"cn" | b"regional") => {
+                (b"completion_window", b"2h" | b"8h") => self.labels.tier = "background".into(),
+                (b"vertex_location", place) if !matches!(place, b"" | b"global") => {
+                    self.labels.region = "regional".into();
+                }
+                (b"inference_geo" | b"region" | b"data_residency", b"us" | b"eu" | b"cn" | b"regional") => {
                     self.labels.region = member.text();
                 }
                 _ => {}
@@ -203,34 +212,6 @@ impl<'a> Sink<'a> {
         };
         self.pushed += 1;
         self.log.insert(&entry.id, record);
-    }
-
-    /// With the steps that Anthropic bills but leaves out of the top-level counts.
-    pub fn push_with_steps<'j>(
-        &mut self,
-        entry: Entry<'j>,
-        usage: &Usage,
-        native: Json<'j>,
-    ) -> Result<(), LineError> {
-        let mut steps = Vec::new();
-        for (number, step) in native
-            .get("iterations")
-            .members()
-            .enumerate()
-            .filter(|(_, step)| step.get("type").raw() != b"message")
-        {
-            let mut part = Entry { marks: entry.marks.with(Mark::Part), extra: None, ..entry.clone() };
-            if !entry.id.is_empty() {
-                part.id = format!("{}{MADE_UP}step {number}", entry.id).into();
-            }
-            fill(&mut part.labels.model, step.get("model"));
-            steps.push((part, Usage::of(step)?, step));
-        }
-        self.push(entry, usage, native);
-        for (part, usage, step) in steps {
-            self.push(part, &usage, step);
-        }
-        Ok(())
     }
 
     pub fn charge(&mut self, entry: &Entry, (amount, currency): (Decimal, Currency)) {

@@ -174,7 +174,9 @@ impl Record {
             )
         };
         let first = if origin(&other) < origin(self) { &other } else { &*self };
-        let (at, labels, first_marks) = (first.at, first.labels, first.marks);
+        let labelled =
+            [&*self, &other].into_iter().find(|record| record.marks.has(Mark::FellBack)).unwrap_or(first);
+        let (at, labels, first_marks) = (first.at, labelled.labels, first.marks);
         let in_run = self.marks.and(other.marks).has(Mark::InRun);
         let supersedes = other.marks.has(Mark::Latest) && other.source == self.source;
         if supersedes || (fullness(&other), origin(self)) > (fullness(self), origin(&other)) {

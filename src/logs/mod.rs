@@ -1,5 +1,6 @@
 //! From a file's bytes to records. `formats/` has one file for each kind of log.
 
+mod attempts;
 mod entry;
 mod fields;
 mod formats;

@@ -104,6 +104,8 @@ pub enum Mark {
     TierUnlisted,
     OutputPartial,
     NotCharged,
+    /// Another model answered than the one that its stream began with.
+    FellBack,
     /// Its billed cost could not be read.
     UnclearBill,
     /// Another record has its id and other counts.

@@ -24,6 +24,9 @@ fn fields(api: Api, policy: &Policy, in_conversation: bool) -> Option<Value> {
     };
     Some(match (api, prefix.expiry) {
         (Api::CacheKey, _) => json!({ "prompt_cache_key": "<one key for each prefix>" }),
+        (Api::Retention, _) => {
+            json!({ "prompt_cache_key": "<one key for each prefix>", "prompt_cache_retention": "24h" })
+        }
         (_, Expiry::BestEffort) | (Api::Ark | Api::Automatic | Api::ChatBreakpoints, _) => return None,
         (Api::Anthropic, _) => {
             let mark = |cache: &Cache| json!({ "type": "ephemeral", "ttl": cache.ttl });
@@ -57,6 +60,7 @@ impl Lang {
     pub fn settings(self, planner: &Planner, forecast: &Forecast) -> Vec<Block> {
         let (rules, policy) = (&planner.offer.rules, forecast.recommended().policy);
         let mut steps = vec![self.recommended_is(&self.policy_name(&policy))];
+        steps.extend((rules.api == Api::Retention).then(|| self.ask_for_retention().into()));
         if matches!(planner.scenario.model, ModelChoice::Listed(_)) {
             steps.push(
                 match rules.unset {

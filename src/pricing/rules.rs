@@ -94,6 +94,8 @@ pub enum Api {
     ChatBreakpoints,
     TtlOption,
     CacheKey,
+    /// A cache key, and a longer retention that is free but must be asked for.
+    Retention,
     Automatic,
 }
 

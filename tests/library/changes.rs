@@ -84,3 +84,32 @@ fn with_one_project_a_route_is_named() {
         run_on(&[("log", &log)], &["changes", "log", "--before", "2026-01-01..2026-01-07"]);
     assert!(code == 2 && error.contains("2026-01-01 to 2026-01-07"), "{error}");
 }
+
+/// Twenty requests a day, ten minutes apart. Each writes the same prefix again.
+fn steady(days: u32, model: impl Fn(u32) -> &'static str) -> String {
+    let usage =
+        json!({"input_tokens": 10, "cache_read_input_tokens": 0, "cache_creation_input_tokens": 9000});
+    let row = |at: u32| json!({"timestamp": 1_796_083_200 + at / 20 * 86_400 + at % 20 * 600, "model": model(at / 20), "usage": usage});
+    lines(&(0..days * 20).map(row).collect::<Vec<_>>())
+}
+
+#[test]
+fn steady_traffic_has_no_culprit_and_what_is_left_out_is_counted() {
+    let change = |log: String| json_on(&[("log", &log)], &["changes", "log"])["changes"][0].clone();
+    let flat = change(steady(14, |_| "claude-sonnet-4-6"));
+    assert_eq!([&flat["culprit"], &flat["uncovered_days"]], [&Value::Null, &json!(0)]);
+    assert_eq!(change(steady(9, |_| "claude-sonnet-4-6"))["uncovered_days"], 5);
+    assert_eq!(
+        change(steady(14, |day| if day < 10 { "claude-sonnet-4-6" } else { "alias" }))["unpriced"],
+        json!([0, 80])
+    );
+}
+
+#[test]
+fn a_short_log_invents_no_tenants_and_an_uncached_one_no_verdict() {
+    let log = steady(1, |_| "claude-sonnet-4-6");
+    let link = json_on(&[("log", &log)], &["fit", "log"])["link"].to_string();
+    assert!(link.contains("prefix=9000") && !link.contains("tenants"), "{link}");
+    let uncached = log.replace(":9000", ":0").replace(":10,", ":9000,");
+    assert!(run_on(&[("log", &uncached)], &["replay", "log"]).1.starts_with("This log cannot show"));
+}

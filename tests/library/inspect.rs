@@ -391,3 +391,43 @@ fn a_body_past_a_limit_or_behind_a_comment_is_refused() {
     }
     assert!(Body::parse(&padded(format!(r#""\"{}""#, "[,".repeat(2_000_000)))).is_ok());
 }
+
+#[test]
+fn a_new_question_hides_no_break_and_is_none_itself() {
+    let document: String = (0..1000).map(|number| format!("w{number:02x} ")).collect::<Vec<_>>().concat();
+    let found = |bodies: [Value; 2]| {
+        let [before, after] = bodies.map(|body| Body::parse(&body.to_string()).unwrap());
+        let found = cachecurve::inspect::inspect(before, Some(after), crate::read("").1);
+        (found.cause, found.kept_tokens)
+    };
+    let chat = |(day, question)| json!({"model": "gpt-5", "messages": [{"role": "user", "content": format!("2027-01-{day} {document}{question}")}]});
+    assert_eq!(found([("04", "Why?"), ("05", "How so")].map(chat)).0, Some(Cause::DynamicValue));
+    // 11 + 256×4 + 744×5 characters are shared, at four a token.
+    assert_eq!(found([("04", "Why?"), ("04", "How so")].map(chat)), (None, 1189));
+
+    let block = |text: &str, is_marked: bool| {
+        if is_marked {
+            json!({"type": "text", "text": text, "cache_control": {"type": "ephemeral"}})
+        } else {
+            json!({"type": "text", "text": text})
+        }
+    };
+    let claude = |system: Value, messages: Value| json!({"model": "claude-sonnet-4-6", "system": system, "messages": messages});
+    let marked_after = |question| {
+        claude(
+            json!([block("Be brief.", true)]),
+            json!([{"role": "user", "content": [block(&document, false), block(question, true)]}]),
+        )
+    };
+    assert_eq!(found(["Why?", "How so"].map(marked_after)), (Some(Cause::TextChanged), 3));
+    let prefilled = |question| {
+        claude(
+            json!([block("Be brief.", true)]),
+            json!([{"role": "user", "content": question}, {"role": "assistant", "content": "{"}]),
+        )
+    };
+    assert_eq!(found(["Why?", "How so"].map(prefilled)), (None, 3));
+    let moved =
+        |is_late: bool| claude(json!([block("Be brief.", !is_late), block(&document, is_late)]), json!([]));
+    assert_eq!(found([true, false].map(moved)), (None, 3));
+}

@@ -66,3 +66,24 @@ fn flagship_prices_are_the_vendors() {
         assert_eq!(paid, expected.map(money), "{id}");
     }
 }
+
+#[test]
+fn retention_minimums_and_tiers_follow_the_vendors() {
+    let table = crate::read("").1;
+    let lifetime = |id: &str| {
+        crate::with_planner(&format!("model={id}"), |planner| planner.offer.rules.caches[0].ttl.to_string())
+    };
+    assert_eq!(
+        ["openai/gpt-4o", "openai/gpt-5-mini", "openai/gpt-5", "azure/gpt-5.4"].map(lifetime),
+        ["5m", "5m", "30m", "5m"]
+    );
+    assert_eq!(table.model("anthropic/claude-3-5-haiku").unwrap().minimum, 2048);
+    let cost = |link: &str| crate::forecast(link).policies[0].cost;
+    for (model, tier, factor) in
+        [("openai/gpt-6-astra", "ultrafast", 6.0), ("vertex/gemini-3.8-flash", "flex", 0.5)]
+    {
+        let [standard, other] =
+            ["standard", tier].map(|tier| cost(&format!("model={model}&tier={tier}")).approximate());
+        crate::assert_near(other, standard * factor, 1e-9, model);
+    }
+}

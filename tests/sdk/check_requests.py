@@ -74,6 +74,7 @@ def main():
             fields = snippet(f"model=openai/{model}&{traffic}")
             assert fits(fields, ResponseCreateParams), fields
         assert fits_bedrock(snippet(f"model=bedrock/claude-sonnet-5-6&{traffic}".replace("0.2/d", "6/h")))
+    assert fits(snippet("model=azure/gpt-5.4"), ResponseCreateParams)
     CreateCachedContentConfig.model_validate(snippet("model=google/gemini-3.8-flash&prefix=50k&rate=12/h"))
     print(f"{checked} probe requests and the planner's snippets fit the SDKs' types")
 

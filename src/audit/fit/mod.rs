@@ -151,13 +151,18 @@ impl Audit<'_> {
                 for (key, text) in TRACE_TRAFFIC.into_iter().filter(|_| is_rate_assumed) {
                     pairs.set(key, text);
                 }
-                let errors: Vec<f64> = checks(&pairs, true)?.iter().filter_map(|check| check.error).collect();
-                let miss = errors.iter().map(|error| error.abs()).sum();
+                let found = checks(&pairs, true)?;
+                let miss = found.iter().filter_map(|check| check.error).map(f64::abs).sum();
                 if miss < best.0 - WORTH_PREFERRING {
                     best = (miss, pairs.clone());
                 }
-                // More tenants only add misses.
-                if errors.iter().skip(1).all(|&error| error > -WORTH_PREFERRING) {
+                // More tenants only add misses. A short log's first write, at up to twice the input price, is no sign of them.
+                let first_write = 2.0 * found[0].replayed.approximate() / script.requests() as f64;
+                let is_enough = |check: &Check| {
+                    check.planned.approximate() + first_write
+                        > (1.0 - WORTH_PREFERRING) * check.replayed.approximate()
+                };
+                if found.iter().skip(1).all(is_enough) {
                     break;
                 }
             }

@@ -2,13 +2,14 @@
 
 use super::response::envelope;
 use super::{Claim, Format, Outcome};
+use crate::logs::attempts::Refusals;
 use crate::logs::entry::{Entry, Sink};
 use crate::logs::json::Json;
 use crate::logs::usage::Usage;
 use crate::logs::{LineError, Mark};
 
 #[derive(Default)]
-pub(super) struct AnthropicStream(Option<(Entry<'static>, Usage)>);
+pub(super) struct AnthropicStream(Option<(Entry<'static>, Usage, Refusals)>);
 
 impl Format for AnthropicStream {
     fn read<'a>(&mut self, item: Json<'a>, outer: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
@@ -23,20 +24,26 @@ impl Format for AnthropicStream {
                 if entry.id.is_empty() {
                     entry.id = sink.new_id().into();
                 }
-                self.0 = Some((entry.into_owned(), Usage::default()));
+                self.0 = Some((entry.into_owned(), Usage::default(), Refusals::default()));
                 message.get("usage")
             }
             b"message_delta" => {
-                self.0.as_mut().ok_or(LineError::CutOff)?.0.marks.set(Mark::OutputPartial, false);
+                let (entry, _, refusals) = self.0.as_mut().ok_or(LineError::CutOff)?;
+                entry.marks.set(Mark::OutputPartial, false);
+                refusals.take_stop(item.get("delta"));
                 item.get("usage")
+            }
+            b"content_block_start" => {
+                self.0.iter_mut().for_each(|(.., refusals)| refusals.take_block(item.get("content_block")));
+                return Ok(Claim::NotMine);
             }
             // Bedrock adds its own copy of the counts to the last event.
             b"message_stop" => return Ok(if self.0.take().is_some() { Claim::Mine } else { Claim::NotMine }),
             _ => return Ok(Claim::NotMine),
         };
-        if let Some((entry, usage)) = &mut self.0 {
+        if let Some((entry, usage, refusals)) = &mut self.0 {
             usage.update(native)?;
-            sink.push_with_steps(entry.clone(), usage, native)?;
+            sink.push_with_steps(entry.clone(), usage, native, refusals)?;
         }
         Ok(Claim::Mine)
     }

@@ -13,7 +13,8 @@ impl Format for Batch {
             item.get("response").get("body").or(item.get("result").get("message"))
         } else if item.has("recordId") {
             item.get("modelOutput")
-        } else if item.has("key") && item.get("response").has("usageMetadata") {
+        } else if item.first(&["key", "processed_time"]).exists() && item.get("response").has("usageMetadata")
+        {
             item.get("response")
         } else {
             Json::default()
@@ -23,7 +24,10 @@ impl Format for Batch {
         }
         let mut entry = outer.clone();
         entry.labels.tier = "batch".into();
-        entry.date(item.get("timestamp"))?;
+        if item.has("processed_time") {
+            entry.labels.host = "vertex".into();
+        }
+        entry.date(item.first(&["timestamp", "processed_time"]))?;
         Ok(Claim::Inside(Box::new(entry), body))
     }
 }

@@ -1,6 +1,7 @@
 //! Claude Code's transcripts, and the output of its headless runs. Every content block repeats its message's usage.
 
 use super::{Claim, Format, Outcome};
+use crate::logs::attempts::Refusals;
 use crate::logs::entry::{Entry, Sink, fill};
 use crate::logs::json::Json;
 use crate::logs::usage::Usage;
@@ -48,7 +49,7 @@ impl ClaudeCode {
             self.main_model = model.text().into();
         }
         entry.labels.project = self.project.get_or_insert_with(|| project(sink)).as_str().into();
-        sink.push_with_steps(entry, &usage, native)
+        sink.push_with_steps(entry, &usage, native, &Refusals::of(message))
     }
 
     fn result(&mut self, line: Json, sink: &mut Sink) -> Result<(), LineError> {

@@ -36,7 +36,13 @@ impl Format for LiteLlm {
         let mut entry: Entry = outer.clone();
         fill(&mut entry.id, item.first(&["request_id", "id"]));
         entry.date(start.or(item.get("timestamp")))?;
-        entry.selectors(native);
+        for source in [
+            native,
+            metadata.get("cost_breakdown").or(item.get("cost_breakdown")),
+            metadata.get("additional_usage_values"),
+        ] {
+            entry.selectors(source);
+        }
         entry.bill(&spend.amount(), Currency::Usd);
         if item.get("call_type").text().contains("batch") {
             entry.labels.tier = "batch".into();

@@ -9,14 +9,15 @@ use crate::logs::usage::Usage;
 #[derive(Default)]
 pub(super) struct OpenTelemetry;
 
-/// The name after `gen_ai.`, and the value.
+/// The name after `gen_ai.`, or one of OpenAI's own, and the value.
 fn attribute(member: Json<'_>) -> Option<(&[u8], Json<'_>)> {
     let (key, value) = if member.key().is_empty() {
         (member.get("key").raw(), member.get("value"))
     } else {
         (member.key(), member)
     };
-    let key = key.strip_prefix(b"attributes.").unwrap_or(key).strip_prefix(b"gen_ai.")?;
+    let key = key.strip_prefix(b"attributes.").unwrap_or(key);
+    let key = key.strip_prefix(b"gen_ai.").or(key.starts_with(b"openai.").then_some(key))?;
     Some((key, value.members().next().unwrap_or(value)))
 }
 
@@ -36,6 +37,7 @@ impl Format for OpenTelemetry {
                 b"operation.name" if value.raw().starts_with(b"invoke_") => return Ok(Claim::Mine),
                 b"request.model" => fill(&mut entry.labels.model, value),
                 b"response.model" => served = value,
+                b"openai.response.service_tier" => entry.name_tier(value),
                 b"response.id" => fill(&mut entry.id, value),
                 b"conversation.id" => fill(&mut entry.labels.conversation, value),
                 b"provider.name" | b"system" => fill(&mut entry.labels.host, value),

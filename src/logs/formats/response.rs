@@ -3,6 +3,7 @@
 use rust_decimal::Decimal;
 
 use super::{Claim, Format, Outcome};
+use crate::logs::attempts::Refusals;
 use crate::logs::entry::{Entry, Sink, fill};
 use crate::logs::json::Json;
 use crate::logs::usage::Usage;
@@ -157,6 +158,6 @@ impl Format for Response {
                 entry.id = id.into();
             }
         }
-        sink.push_with_steps(entry, &usage, native).map(|()| Claim::Mine)
+        sink.push_with_steps(entry, &usage, native, &Refusals::of(item)).map(|()| Claim::Mine)
     }
 }

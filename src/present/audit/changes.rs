@@ -89,8 +89,21 @@ impl Lang {
     pub fn change_blocks(self, found: &Change, with_chart: bool) -> Vec<Block> {
         let (shown, difference) =
             (|amount| money(amount, found.currency), found.cost_after - found.cost_before);
-        let tone = if difference > Money::ZERO { Tone::Loss } else { Tone::Gain };
-        let say = if tone == Tone::Loss { Self::cost_rose } else { Self::cost_fell };
+        let mut warnings = Vec::new();
+        if found.unpriced != [0, 0] {
+            let [before, after] =
+                found.unpriced.map(|requests| crate::present::figures::count(requests as f64));
+            warnings.push(self.unpriced_in_periods(&before, &after));
+        }
+        warnings.extend(
+            (found.uncovered_days > 0).then(|| self.days_outside_log(&found.uncovered_days.to_string())),
+        );
+        let tone = match difference {
+            _ if difference == Money::ZERO || !warnings.is_empty() => Tone::Neutral,
+            _ if difference > Money::ZERO => Tone::Loss,
+            _ => Tone::Gain,
+        };
+        let say = if difference > Money::ZERO { Self::cost_rose } else { Self::cost_fell };
         let headline = say(
             self,
             &shown(difference.abs()),
@@ -98,6 +111,10 @@ impl Lang {
             &shown(found.cost_after),
             &or_unknown(change(found.cost_before, found.cost_after)),
         );
+        let headline =
+            if difference == Money::ZERO { self.cost_unchanged(&shown(found.cost_after)) } else { headline };
+        let headline =
+            if found.unpriced == [0, 0] { headline } else { self.labelled(self.priced_only(), &headline) };
         let mut sentences =
             vec![self.two_periods(&self.span_text(found.before), &self.span_text(found.after))];
         if let Some(culprit) = &found.culprit {
@@ -119,7 +136,7 @@ impl Lang {
         let table =
             Block::Section(self.every_part().into(), vec![table, Block::Note(self.changes_rule().into())]);
         vec![
-            Block::Verdict { tone, headline, detail: self.paragraph(sentences), warnings: Vec::new() },
+            Block::Verdict { tone, headline, detail: self.paragraph(sentences), warnings },
             Block::Columns(chart.into_iter().chain([table]).collect()),
         ]
     }

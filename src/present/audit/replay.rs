@@ -27,7 +27,9 @@ impl Lang {
     fn replay_verdict(self, replay: &Replay, paid: Option<Money>, is_on_link: bool) -> Block {
         let (advised, shown) = (replay.recommended(), |amount| money(amount, replay.currency));
         let (name, cost) = (self.policy_name(&advised.policy), shown(advised.cost));
+        let is_blind = paid.is_some() && replay.policies.iter().all(|policy| policy.read + policy.write == 0);
         let (tone, headline) = match paid {
+            _ if is_blind && !is_on_link => (Tone::Neutral, self.nothing_reusable().into()),
             Some(paid) if !is_on_link && advised.cost.approximate() > 0.99 * paid.approximate() => {
                 (Tone::Neutral, self.nothing_better(&shown(paid)))
             }
@@ -71,6 +73,7 @@ impl Lang {
             .map(|(count, say)| say(self, &whole(count)))
             .collect();
         let notes = [
+            (is_blind, self.why_nothing_reusable()),
             (replay.has_best_effort, self.replay_best_effort()),
             (replay.is_uneven, self.replay_uneven()),
             (is_on_link && replay.logged.is_some(), self.other_tokenizer()),

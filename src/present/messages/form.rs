@@ -30,6 +30,7 @@ labels! {
     not_whole: "Enter a whole number, such as 8000 or 8k." / "请输入整数，例如 8000 或 8k。",
     ambiguous_comma: "A comma can only separate thousands. Use a point for decimals." / "逗号只能用作千位分隔符，小数请用小数点。",
     is_negative: "This cannot be negative." / "不能为负数。",
+    ask_for_retention: "Ask for 24h retention: it costs the same. The forecast assumes the shorter default; raise the assumed lifetime to see the gain." / "请指定 24h 保留，价格不变。预测按较短的默认值计算；调高假设的存活时间即可看到收益。",
     too_many_tokens: "With these turns, sizes and days, that is over 10¹⁹ tokens. Lower one of them." / "按当前的轮数、长度和天数，总量超过了 10¹⁹ token，请调小其中一项。",
     too_large: "This is too large." / "数值太大。",
     unknown_key: "This is not a link key." / "链接不支持这个参数。",

@@ -47,7 +47,7 @@ labels! {
     fate_lost: "lost" / "失效",
     fate_new: "new" / "新增",
     fate_uncached: "not cached" / "不缓存",
-    warn_no_breakpoint: "It has no breakpoint, so this API caches nothing. Mark the end of the stable text." / "没有缓存断点，这个 API 不会缓存任何内容。请在稳定文本的末尾加上标记。",
+    warn_no_breakpoint: "It has no breakpoint, so this API caches nothing. Mark the end of the stable text. The figures here suppose one at its end." / "没有缓存断点，这个 API 不会缓存任何内容。请在稳定文本的末尾加上标记。这里的数字假定末尾有一个断点。",
 }
 
 sentences! {

@@ -49,7 +49,7 @@ labels! {
     note_lower_bound: "Their writes cost extra but are not counted or not listed, so their cost is a lower bound." / "写入有溢价，但未上报或没有标价，成本只是下限。",
     note_tier_unlisted: "Their service tier has no listed price, so the standard one is an estimate." / "所用档位没有标价，按标准档估算。",
     note_output_partial: "They were logged before their output ended, so output is a lower bound." / "记录时输出尚未结束，输出量只是下限。",
-    note_not_charged: "They failed and were not charged." / "请求失败，未计费。",
+    note_not_charged: "They failed or were declined, and were not charged." / "请求失败或被拒绝，未计费。",
     note_id_reused: "They share an id with another request of a different size, and are counted apart." / "与另一个长度不同的请求共用 ID，已分开计数。",
 }
 
