@@ -171,7 +171,17 @@ pub fn form(state: State) -> AnyView {
         section(
             lang.conversations(),
             &CONVERSATION_KEYS,
-            vec![pairs(state, &CONVERSATION_KEYS), text_field(state, Key::Pauses)],
+            vec![
+                pairs(state, &[Key::Turns, Key::Rewrites]),
+                // A histogram replaces these two.
+                when(
+                    state,
+                    |state| state.text(Key::Pauses).is_none(),
+                    |state| pairs(state, &[Key::Pause, Key::PauseP90]),
+                ),
+                text_field(state, Key::Pauses),
+                pairs(state, &[Key::Pings, Key::PingEvery]),
+            ],
         ),
         section(
             lang.traffic_pattern(),

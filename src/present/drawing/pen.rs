@@ -259,7 +259,7 @@ impl Pen<'_> {
                     HPos::Center,
                     Ink::Text,
                 );
-                used = x + half;
+                used = x + half + FONT / 2.0;
             }
         }
         for (points, text, ink) in &plot.labels {

@@ -79,7 +79,7 @@ labels! {
     key_rewrites: "History rewrites, %" / "历史改写比例（%）",
     key_pause: "Typical pause" / "典型间隔",
     key_pause_p90: "9 in 10 under" / "九成间隔短于",
-    key_pauses: "Or pauses by length, as 10s:21,5m:79" / "或按时长给出分布，如 10s:21,5m:79",
+    key_pauses: "Pauses by length, as 10s:21,5m:79" / "间隔的时长分布，如 10s:21,5m:79",
     key_pings: "Keep-alive pings" / "保活请求次数",
     key_ping_every: "Ping every" / "保活间隔",
     key_hit: "Known eligible hit rate, %" / "已知的合格命中率（%）",
