@@ -114,13 +114,25 @@ struct Pool {
 }
 
 /// Numbers each distinct key from 0. Gives the number for each set of labels.
-pub(super) fn numbered<K: Hash + Eq>(log: &Log, key: impl Fn(&Labels) -> K) -> Vec<u32> {
+fn numbered<K: Hash + Eq>(log: &Log, key: impl Fn(&Labels) -> K) -> Vec<u32> {
     let mut numbers = HashMap::new();
     let number = |labels| {
         let next = numbers.len() as u32;
         *numbers.entry(key(labels)).or_insert(next)
     };
     log.labels.iter().map(number).collect()
+}
+
+fn thread(labels: &Labels) -> (Name, Name, Name) {
+    (labels.project, labels.conversation, labels.agent)
+}
+
+/// For each set of labels, the number of its strand, and that of its pool.
+pub(super) fn strands_and_pools(log: &Log) -> (Vec<u32>, Vec<u32>) {
+    (
+        numbered(log, |labels| (thread(labels), labels.model, labels.route)),
+        numbered(log, |labels| (labels.project, labels.model, labels.route)),
+    )
 }
 
 fn within(value: u64, of: u64, least: f64, most: f64) -> bool {
@@ -307,10 +319,8 @@ impl Case<'_> {
 impl Audit<'_> {
     pub(super) fn find_causes(&self) -> Vec<Finding> {
         let log = &self.log;
-        let thread = |labels: &Labels| (labels.project, labels.conversation, labels.agent);
         let threads = numbered(log, thread);
-        let strands = numbered(log, |labels| (thread(labels), labels.model, labels.route));
-        let pools = numbered(log, |labels| (labels.project, labels.model, labels.route));
+        let (strands, pools) = strands_and_pools(log);
         let count = |numbers: &[u32]| numbers.iter().max().map_or(0, |&most| most as usize + 1);
         let (mut latest, mut strand_states, mut pool_states) = (
             vec![None; count(&threads)],

@@ -6,7 +6,7 @@ use rust_decimal::Decimal;
 use serde::{Serialize, Serializer};
 
 use super::cells::Cell;
-use super::{Audit, Cause, Dimension, Filter};
+use super::{Audit, Cause, Dimension, Filter, Totals};
 use crate::logs::Counts;
 use crate::units::{Currency, Day, Money};
 
@@ -157,8 +157,7 @@ impl Audit<'_> {
         (span, first_day): (Span, Day),
         key: impl Fn(&Cell) -> K,
     ) -> BTreeMap<K, Layers> {
-        let (mut layers, filter) =
-            (BTreeMap::new(), Filter { since: Some(span.0), until: Some(span.1), ..filter.clone() });
+        let (mut layers, filter) = (BTreeMap::new(), filter.during(span));
         for cell in
             self.cells(&filter).filter(|cell| cell.costs.is_some_and(|costs| costs.currency == currency))
         {
@@ -222,7 +221,13 @@ impl Audit<'_> {
         best.1
     }
 
-    fn change(&self, filter: &Filter, currency: Currency, [before, after]: [Span; 2]) -> Change {
+    fn change(
+        &self,
+        filter: &Filter,
+        currency: Currency,
+        [before, after]: [Span; 2],
+        totals: &[Totals; 2],
+    ) -> Change {
         let [projects, routes] = [Dimension::Project, Dimension::Route]
             .map(|by| (by, self.parts_by(filter, currency, [before, after], by)));
         let mut parts: BTreeMap<Factor, Money> =
@@ -267,8 +272,6 @@ impl Audit<'_> {
                 culprit.amount > Money::ZERO,
             );
         }
-        let totals = [before, after]
-            .map(|span| self.totals(&Filter { since: Some(span.0), until: Some(span.1), ..filter.clone() }));
         let [cost_before, cost_after] = totals.each_ref().map(|total| total.cost.of(currency));
         let (first, last) = self.window(&Filter::default()).unwrap_or((before.0, after.1));
         let days = (before.0.0..=before.1.0).chain(after.0.0..=after.1.0);
@@ -280,7 +283,7 @@ impl Audit<'_> {
             cost_after,
             parts,
             culprit: culprit.filter(|_| cost_before != cost_after),
-            unpriced: totals.map(|total| total.unpriced),
+            unpriced: totals.each_ref().map(|total| total.unpriced),
             uncovered_days: days.filter(|day| !(first.0..=last.0).contains(day)).count() as u32,
         }
     }
@@ -306,17 +309,15 @@ impl Audit<'_> {
         if before.1 >= after.0 {
             return Err(ChangeError::Overlapping);
         }
-        let costs = periods.map(|span| {
-            (span, self.totals(&Filter { since: Some(span.0), until: Some(span.1), ..filter.clone() }).cost)
-        });
-        if let Some((span, _)) = costs.iter().find(|(_, cost)| cost.0.is_empty()) {
-            return Err(ChangeError::EmptyPeriod(*span));
+        let totals = periods.map(|span| self.totals(&filter.during(span)));
+        if let Some(empty) = totals.iter().position(|total| total.cost.0.is_empty()) {
+            return Err(ChangeError::EmptyPeriod(periods[empty]));
         }
-        let is_used = |currency: &Currency| costs.iter().any(|(_, cost)| cost.0.contains_key(currency));
+        let is_used = |currency: &Currency| totals.iter().any(|total| total.cost.0.contains_key(currency));
         Ok(Currency::ALL
             .into_iter()
             .filter(is_used)
-            .map(|currency| self.change(filter, currency, periods))
+            .map(|currency| self.change(filter, currency, periods, &totals))
             .collect())
     }
 }

@@ -19,13 +19,7 @@ impl Audit<'_> {
             pairs.set(key, tokens.to_string());
         }
         if let Some(tariff) = self.tariffs.of(record.labels) {
-            for (key, text) in [
-                (Key::Model, &tariff.offer.model.id),
-                (Key::Tier, &tariff.tier),
-                (Key::Region, &tariff.region),
-            ] {
-                pairs.set(key, text);
-            }
+            tariff.name_in(&mut pairs);
             if let (CacheId::Ttl(ttl), 1..) =
                 (super::tariffs::Tariff::long_cache(record.marks), counts.write_long)
             {

@@ -4,8 +4,9 @@ use foldhash::{HashMap, HashMapExt};
 use rust_decimal::Decimal;
 
 use crate::logs::{Counts, Labels, Log, Mark, Marks, Record};
+use crate::plan::{Key, Pairs};
 use crate::pricing::{Bill, CacheId, CacheUse, Expiry, GLOBAL, Offer, Period, Rates, STANDARD, Table, Usage};
-use crate::units::{Day, Duration, plain};
+use crate::units::{Day, Duration, ValueError, parse_decimal, plain, within};
 
 const HOUR_TTL: Duration = Duration::from_seconds(3600);
 const TWELVE_HOUR_TTL: Duration = Duration::from_seconds(12 * 3600);
@@ -30,6 +31,10 @@ pub struct Settings {
 }
 
 impl Settings {
+    pub fn parse_multiplier(text: &str) -> Result<Decimal, ValueError> {
+        within(parse_decimal(text)?, Decimal::new(1, 3)..=Decimal::ONE_HUNDRED)
+    }
+
     pub fn map_model(&mut self, table: &Table, logged: &str, listed: &str) -> Result<(), SettingError> {
         let model = table.model(listed).ok_or_else(|| SettingError::UnknownModel(listed.into()))?;
         self.models.push((plain(logged), model.id.clone()));
@@ -103,6 +108,15 @@ impl<'a> Tariff<'a> {
             .ok()?
             .times(settings.multiplier.unwrap_or(Decimal::ONE));
         Some(Self { is_tier_unlisted: sold != tier, ..Self::new(offer, sold, region) })
+    }
+
+    /// Puts its model, tier and region in a link.
+    pub fn name_in(&self, pairs: &mut Pairs) {
+        for (key, text) in
+            [(Key::Model, &self.offer.model.id), (Key::Tier, &self.tier), (Key::Region, &self.region)]
+        {
+            pairs.set(key, text);
+        }
     }
 
     pub fn price_key(&self, at: f64, input: u64) -> PriceKey {

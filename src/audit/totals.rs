@@ -127,6 +127,10 @@ impl Filter {
         filter.equal.push((dimension, value.into()));
         filter
     }
+
+    pub(super) fn during(&self, (first, last): (Day, Day)) -> Self {
+        Self { since: Some(first), until: Some(last), ..self.clone() }
+    }
 }
 
 impl Audit<'_> {

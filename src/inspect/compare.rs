@@ -99,6 +99,8 @@ struct Difference<'a> {
     at: usize,
     old: &'a [Part],
     new: &'a [Part],
+    /// The bytes that the first two parts share at their starts, and at their ends.
+    ends: (usize, usize),
 }
 
 impl Difference<'_> {
@@ -124,7 +126,7 @@ impl Difference<'_> {
         let (old, new) = (&self.old[0], &self.new[0]);
         let is_dynamic = || {
             (old.section, &old.name) == (new.section, &new.name)
-                && differ_in_a_value(&old.text, &new.text, common_ends(&old.text, &new.text).0)
+                && differ_in_a_value(&old.text, &new.text, self.ends.0)
         };
         let is_history = old.section == Section::Messages
             && (self.before.parts.iter().any(|part| part.message > 1) || self.is_continued());
@@ -155,7 +157,7 @@ impl Difference<'_> {
     /// A new question in the last message is what every request has, and what lies past the last breakpoint is not cached.
     fn matters(&self, cause: Cause) -> bool {
         let (before, old, new) = (self.before, &self.old[0], &self.new[0]);
-        let (start, same_end) = common_ends(&old.text, &new.text);
+        let (start, same_end) = self.ends;
         let stable_parts = self.old[1..]
             .iter()
             .filter(|part| self.new.iter().take(50).any(|other| is_same(part, other)))
@@ -236,11 +238,12 @@ fn compare(before: &Body, after: &Body, table: &Table, found: &mut Inspection) {
         breaks(Cause::ControlDropped, &marked.path, None, 0);
         return found.same_parts = [0, 0];
     }
-    let difference = Difference { before, at, old: &before.parts[at..], new: &after.parts[at_after..] };
-    let (Some(old), Some(new)) = (difference.old.first(), difference.new.first()) else {
+    let (Some(old), Some(new)) = (before.parts.get(at), after.parts.get(at_after)) else {
         return found.warnings.extend(outrun(before, after, at_after));
     };
-    let (cause, start) = (difference.cause(), common_ends(&old.text, &new.text).0);
+    let ends = common_ends(&old.text, &new.text);
+    let difference = Difference { before, at, old: &before.parts[at..], new: &after.parts[at_after..], ends };
+    let (cause, start) = (difference.cause(), ends.0);
     let is_appended = before.format == Format::Plain && start >= old.text.trim_end().len();
     // Where there are breakpoints, entries exist only at them.
     let kept = match before.marked(usize::MAX) {

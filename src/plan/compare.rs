@@ -69,7 +69,7 @@ impl Planner<'_> {
         models.sort_by_key(|model| (model.exceeds_context, model.cost));
         Comparison {
             currency: self.offer.currency,
-            cny_per_usd: self.scenario.fx.unwrap_or(self.table.exchange_rate.cny_per_usd),
+            cny_per_usd: self.scenario.cny_per_usd(self.table),
             models,
         }
     }

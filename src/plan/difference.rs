@@ -19,7 +19,7 @@ pub struct Difference {
 
 impl Planner<'_> {
     pub fn difference(&self, forecast: &Forecast, pinned: &Forecast) -> Difference {
-        let rate = self.scenario.fx.unwrap_or(self.table.exchange_rate.cny_per_usd);
+        let rate = self.scenario.cny_per_usd(self.table);
         let of = |pick: fn(&Forecast) -> &PolicyForecast| {
             pick(forecast).cost - Money(pinned.currency.convert(pick(pinned).cost.0, forecast.currency, rate))
         };

@@ -77,6 +77,11 @@ impl Scenario {
         float_of(self.hours) * HOUR
     }
 
+    /// The link's rate, or else the table's.
+    pub(super) fn cny_per_usd(&self, table: &Table) -> Decimal {
+        self.fx.unwrap_or(table.exchange_rate.cny_per_usd)
+    }
+
     pub fn keep_alive(&self, cache: &Cache) -> Option<KeepAlive> {
         let every = self.ping_every.unwrap_or(KeepAlive::default_spacing(cache.ttl));
         (self.pings > 0).then_some(KeepAlive { pings: self.pings, every })
@@ -106,9 +111,7 @@ impl Scenario {
             ModelChoice::Custom(custom) => self.custom_offer(custom)?,
         };
         let currency = self.currency.unwrap_or(offer.currency);
-        Ok(offer
-            .times(self.multiplier)
-            .in_currency(currency, self.fx.unwrap_or(table.exchange_rate.cny_per_usd)))
+        Ok(offer.times(self.multiplier).in_currency(currency, self.cny_per_usd(table)))
     }
 
     fn custom_offer(&self, custom: &CustomModel) -> Result<Offer<'static>, OfferError> {

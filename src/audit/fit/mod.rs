@@ -59,13 +59,7 @@ impl Audit<'_> {
             return pairs;
         }
         let (stage, calls) = (&script.stages[0], &script.calls);
-        for (key, text) in [
-            (Key::Model, &stage.tariff.offer.model.id),
-            (Key::Tier, &stage.tariff.tier),
-            (Key::Region, &stage.tariff.region),
-        ] {
-            pairs.set(key, text);
-        }
+        stage.tariff.name_in(&mut pairs);
         pairs.set(Key::Prices, self.table.date.to_string());
         pairs.set(Key::Multiplier, self.tariffs.multiplier.to_string());
         let users = |&(position, _): &(usize, &Cache)| {

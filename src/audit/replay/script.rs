@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexSet;
 
 use super::{LeftOut, ReplayError, ReplayOptions};
-use crate::audit::causes::numbered;
+use crate::audit::causes::strands_and_pools;
 use crate::audit::tariffs::{PriceKey, Tariff};
 use crate::audit::{Amounts, Audit, Cause, Filter};
 use crate::cache::{Cache, Policy, Request};
@@ -246,10 +246,7 @@ impl<'a> Script<'a> {
 
     fn add_calls(&mut self, audit: &Audit, positions: &[u32], slots: &[u32]) {
         let log = &audit.log;
-        let thread_of = numbered(log, |labels| {
-            (labels.project, labels.conversation, labels.agent, labels.model, labels.route)
-        });
-        let pool_of = numbered(log, |labels| (labels.project, labels.model, labels.route));
+        let (thread_of, pool_of) = strands_and_pools(log);
         let (mut threads, mut pools) =
             (vec![Thread::default(); log.labels.len()], vec![Pool::default(); log.labels.len()]);
         let is_named = |record: &Record| log.labels_of(record).conversation != Name::default();

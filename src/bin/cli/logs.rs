@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use cachecurve::audit::{Audit, Dimension, Filter, Settings, sample};
 use cachecurve::logs::{Column, FileError, Log};
 use cachecurve::plan::Fault;
-use cachecurve::units::{Day, UtcOffset, ValueError, parse_decimal, within};
+use cachecurve::units::{Day, UtcOffset, ValueError};
 use clap::Args;
 use jiff::tz::{Offset, TimeZone};
 use rust_decimal::Decimal;
@@ -65,7 +65,7 @@ pub struct LogOptions {
     map: Vec<(String, String)>,
     #[arg(long, help = words().help_region())]
     region: Option<String>,
-    #[arg(long, value_parser = |text: &str| parse_decimal(text).and_then(|value| within(value, Decimal::new(1, 3)..=Decimal::ONE_HUNDRED)).map_err(refused), help = words().help_multiplier())]
+    #[arg(long, value_parser = |text: &str| Settings::parse_multiplier(text).map_err(refused), help = words().help_multiplier())]
     multiplier: Option<Decimal>,
     #[arg(long, value_name = "ROLE=HEADER", value_parser = |text: &str| named(text, &Column::ALL.map(|known| (known.0, known.1))), help = words().help_column())]
     pub column: Vec<(Column, String)>,

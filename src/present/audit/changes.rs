@@ -91,8 +91,7 @@ impl Lang {
             (|amount| money(amount, found.currency), found.cost_after - found.cost_before);
         let mut warnings = Vec::new();
         if found.unpriced != [0, 0] {
-            let [before, after] =
-                found.unpriced.map(|requests| crate::present::figures::count(requests as f64));
+            let [before, after] = found.unpriced.map(super::whole);
             warnings.push(self.unpriced_in_periods(&before, &after));
         }
         warnings.extend(

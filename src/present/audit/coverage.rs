@@ -2,7 +2,8 @@
 
 use super::{Findings, MOST_ROWS, whole};
 use crate::logs::{
-    DEEPEST, FileError, LONGEST_ROW, LONGEST_VALUE, LineError, MOST_PACKING, MOST_UNPACKED, Mark, Source,
+    DEEPEST, FileError, LONGEST_ROW, LONGEST_VALUE, LineError, MOST_NODES, MOST_PACKING, MOST_UNPACKED, Mark,
+    Source,
 };
 use crate::present::{Block, Grid, Lang};
 
@@ -13,7 +14,7 @@ impl Lang {
             LineError::CutOff => self.line_cut_off().into(),
             LineError::TooLong => self.line_too_long(
                 &(LONGEST_VALUE >> 20).to_string(),
-                &crate::present::figures::count(crate::logs::MOST_NODES as f64),
+                &whole(MOST_NODES as u64),
                 &(LONGEST_ROW >> 20).to_string(),
             ),
             LineError::TooDeep => self.too_deep(&DEEPEST.to_string()),

@@ -8,7 +8,7 @@ use crate::audit::{Cause, Dimension, Filter, Settings};
 use crate::logs::Column;
 use crate::present::Lang;
 use crate::pricing::Table;
-use crate::units::{ValueError, parse_decimal, within};
+use crate::units::ValueError;
 
 /// A later pair replaces an earlier one, and an empty value removes it.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -76,10 +76,7 @@ impl Query {
     }
 
     pub(super) fn multiplier(&self) -> Result<Option<Decimal>, ValueError> {
-        self.0
-            .get("multiplier")
-            .map(|text| within(parse_decimal(text)?, Decimal::new(1, 3)..=Decimal::ONE_HUNDRED))
-            .transpose()
+        self.0.get("multiplier").map(|text| Settings::parse_multiplier(text)).transpose()
     }
 
     /// The page offers only listed models and regions, so nothing here is refused unseen.

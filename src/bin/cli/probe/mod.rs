@@ -264,8 +264,10 @@ pub fn run(arguments: &ProbeArguments, style: Style) -> Result<Printed, Refusal>
 
     let (mut log, mut settings) = (Log::default(), Settings::default());
     log.read(0, "", &mut records.as_bytes(), &[]);
-    for (route, model) in run.routes.iter().zip([model; 2]) {
-        _ = model.map(|model| settings.map_model(table, &route[1], &model.id));
+    if let Some(model) = model {
+        for [_, alias, _] in &run.routes {
+            _ = settings.map_model(table, alias, &model.id);
+        }
     }
     let paths = assess(&Audit::new(log.finished(), table, &settings, &|_| 0), &Filter::default());
     let text = if style.json {
