@@ -77,10 +77,8 @@ impl Sink<'_> {
                 continue;
             }
             let mut part = Entry {
-                marks: entry.marks | Mark::Part,
-                extra: None,
                 surroundings: step,
-                ..entry.clone()
+                ..entry.step()
             };
             let counts = Usage::of(step)?;
             if !entry.id.is_empty() {

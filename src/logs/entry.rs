@@ -22,6 +22,8 @@ pub(super) struct Entry<'a> {
     /// Given for a row that sums requests.
     pub requests: Option<u64>,
     pub marks: Marks,
+    pub billed: Option<(Decimal, Currency)>,
+    pub seconds_to_first_event: Option<f64>,
     pub extra: Option<Box<Extra>>,
     /// The key of its billed cost.
     pub cost_field: &'a [u8],
@@ -32,6 +34,7 @@ pub(super) struct Entry<'a> {
 }
 
 /// Leaves `text` as it is if the value is absent.
+#[inline]
 pub(super) fn fill<'a>(text: &mut Text<'a>, value: Json<'a>) {
     if !value.raw().is_empty() {
         *text = value.text();
@@ -70,6 +73,9 @@ impl<'a> Entry<'a> {
 
     /// A cost that cannot be read is no reason to lose the tokens.
     pub fn bill(&mut self, cost: Json<'a>, row: Json) {
+        if !cost.exists() {
+            return;
+        }
         let billed = cost.amount().and_then(|amount| {
             amount
                 .map(|amount| Ok((amount, cost.currency(row)?)))
@@ -77,7 +83,7 @@ impl<'a> Entry<'a> {
         });
         match billed {
             Ok(Some(billed)) => {
-                self.extra().billed = Some(billed);
+                self.billed = Some(billed);
                 self.cost_field = cost.key();
             }
             Ok(None) => {}
@@ -85,13 +91,23 @@ impl<'a> Entry<'a> {
         }
     }
 
-    pub fn billed(&self) -> Option<(Decimal, Currency)> {
-        self.extra.as_ref()?.billed
+    /// For a step that is billed within this call. The call's own charge covers it.
+    pub fn step(&self) -> Self {
+        Self {
+            marks: self.marks | Mark::Part,
+            billed: None,
+            seconds_to_first_event: None,
+            extra: None,
+            ..self.clone()
+        }
     }
 
     /// Vendors put words of their own before a tier's name.
     pub fn name_tier(&mut self, name: Json) {
         let name = name.raw();
+        if matches!(name, b"standard" | b"default") {
+            return self.labels.tier = "".into();
+        }
         let ends = |ending: &&str| {
             name.len() >= ending.len()
                 && name[name.len() - ending.len()..].eq_ignore_ascii_case(ending.as_bytes())
@@ -111,7 +127,14 @@ impl<'a> Entry<'a> {
     }
 
     /// What a `usage` object, or a row, says about which prices apply.
+    #[inline]
     pub fn selectors(&mut self, usage: Json<'a>) {
+        if usage.exists() {
+            self.take_selectors(usage);
+        }
+    }
+
+    fn take_selectors(&mut self, usage: Json<'a>) {
         for member in usage.members() {
             match (member.key(), member.raw()) {
                 (b"speed", b"fast") => self.labels.tier = "fast".into(),
@@ -169,6 +192,8 @@ impl<'a> Entry<'a> {
             at: self.at,
             requests: self.requests,
             marks: self.marks,
+            billed: self.billed,
+            seconds_to_first_event: self.seconds_to_first_event,
             extra: self.extra,
             ..Entry::default()
         }

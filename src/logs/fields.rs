@@ -5,6 +5,7 @@ use jiff::civil::DateTime;
 use jiff::fmt::strtime;
 use rust_decimal::Decimal;
 use rust_decimal::prelude::ToPrimitive;
+use speedate::{MicrosecondsPrecisionOverflowBehavior, TimeConfig};
 
 use super::LineError;
 use super::json::Json;
@@ -51,6 +52,9 @@ impl Json<'_> {
 
     #[inline]
     pub(super) fn count(self) -> Result<Option<u64>, LineError> {
+        if !self.exists() {
+            return Ok(None);
+        }
         let digits = self.raw();
         if (1..=12).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
             return Ok(Some(
@@ -84,6 +88,9 @@ impl Json<'_> {
 
     /// `None` for a word, such as "Included".
     pub(super) fn amount(self) -> Result<Option<Decimal>, LineError> {
+        if !self.exists() {
+            return Ok(None);
+        }
         let text = self.text();
         if let Some(amount) = self
             .is_bare_fraction()
@@ -121,40 +128,16 @@ impl Json<'_> {
     }
 
     pub(super) fn time(self) -> Result<Option<Time>, LineError> {
-        static PARSER: jiff::fmt::temporal::DateTimeParser =
-            jiff::fmt::temporal::DateTimeParser::new();
-        let seconds =
-            |time: Timestamp| time.as_second() as f64 + f64::from(time.subsec_microsecond()) / 1e6;
         if matches!(self.raw(), b"" | b"0") {
             return Ok(None);
         }
-        let zoned = PARSER
-            .parse_timestamp(self.raw())
-            .ok()
-            .map(|time| (seconds(time), true));
-        let time = zoned.or_else(|| {
-            let text = self.text();
-            if let Ok(number) = text.parse::<f64>() {
-                // Seconds, milliseconds, microseconds or nanoseconds.
-                return [1.0, 1e3, 1e6, 1e9]
-                    .into_iter()
-                    .map(|unit| (number / unit, true))
-                    .find(|(at, _)| PLAUSIBLE.contains(at));
-            }
-            if let Ok(zoned) =
-                jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text.as_bytes())
-            {
-                return Some((seconds(zoned), true));
-            }
-            let bare = text.trim().trim_end_matches(" UTC");
-            let time = jiff::tz::Offset::UTC.to_timestamp(civil_time(bare)?).ok()?;
-            Some((seconds(time), text.ends_with("UTC")))
-        });
-        let (at, has_zone) = time
+        let (at, has_zone) = rfc_3339_time(self.raw())
+            .or_else(|| other_time(&self.text()))
             .filter(|(at, _)| PLAUSIBLE.contains(at))
             .ok_or_else(|| self.bad_time())?;
-        let is_date =
-            !self.raw().contains(&b':') && at % DAY == 0.0 && self.text().parse::<f64>().is_err();
+        let is_date = (at as u64).is_multiple_of(DAY as u64)
+            && !self.raw().contains(&b':')
+            && self.text().parse::<f64>().is_err();
         Ok(Some(Time {
             at,
             has_zone: has_zone || is_date,
@@ -215,6 +198,39 @@ impl Json<'_> {
         let (field, text) = self.quoted();
         LineError::BadTime { field, text }
     }
+}
+
+/// Unix seconds and whether a zone is named, for the form that nearly every log has.
+fn rfc_3339_time(text: &[u8]) -> Option<(f64, bool)> {
+    let config = TimeConfig {
+        microseconds_precision_overflow_behavior: MicrosecondsPrecisionOverflowBehavior::Truncate,
+        ..TimeConfig::default()
+    };
+    let parsed = speedate::DateTime::parse_bytes_rfc3339_with_config(text, &config).ok()?;
+    let at = parsed.timestamp_tz() as f64 + f64::from(parsed.time.microsecond) / 1e6;
+    Some((at, parsed.time.tz_offset.is_some()))
+}
+
+/// The same for a Unix time, and for the forms of databases, mail and spreadsheets.
+fn other_time(text: &str) -> Option<(f64, bool)> {
+    if let Ok(number) = text.parse::<f64>() {
+        // Seconds, milliseconds, microseconds or nanoseconds.
+        return [1.0, 1e3, 1e6, 1e9]
+            .into_iter()
+            .map(|unit| (number / unit, true))
+            .find(|(at, _)| PLAUSIBLE.contains(at));
+    }
+    let seconds =
+        |time: Timestamp| time.as_second() as f64 + f64::from(time.subsec_microsecond()) / 1e6;
+    let zoned = text
+        .parse()
+        .or_else(|_| jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text));
+    if let Ok(zoned) = zoned {
+        return Some((seconds(zoned), true));
+    }
+    let bare = text.trim().trim_end_matches(" UTC");
+    let time = jiff::tz::Offset::UTC.to_timestamp(civil_time(bare)?).ok()?;
+    Some((seconds(time), text.ends_with("UTC")))
 }
 
 fn civil_time(text: &str) -> Option<DateTime> {

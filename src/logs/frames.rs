@@ -7,7 +7,7 @@ use memchr::memmem::Finder;
 use memchr::{memchr, memchr_iter, memchr2};
 
 use super::LineError;
-use super::formats::{CONTEXT_MARKERS, Formats};
+use super::formats::{CONTEXT_MARKERS, Formats, TRANSCRIPT_KEYS};
 use super::json::{Index, Json, Stop};
 use super::sink::Sink;
 
@@ -33,32 +33,33 @@ struct Frames<R> {
     column: usize,
 }
 
-/// Tells quickly that a line holds neither token counts nor their context.
+/// Tells quickly that a line is a transcript's, and holds neither token counts nor their context.
 struct Sieve {
-    token: Finder<'static>,
+    own_keys: Vec<Finder<'static>>,
+    counts: Finder<'static>,
     context: Vec<Finder<'static>>,
 }
 
 impl Sieve {
+    fn new() -> Self {
+        Self {
+            own_keys: TRANSCRIPT_KEYS.iter().map(Finder::new).collect(),
+            // It serves `tokens` and `Tokens` alike. Within a prompt's text the quote would be escaped.
+            counts: Finder::new("okens\""),
+            context: CONTEXT_MARKERS.iter().map(Finder::new).collect(),
+        }
+    }
+
     /// `line` is longer than those that are always parsed.
     fn may_matter(&self, line: &[u8]) -> bool {
-        let is_in_key = |at: usize| {
-            let mut rest = line[at..]
-                .iter()
-                .take(64)
-                .skip_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'.'));
-            rest.next() == Some(&b'"')
-        };
         let ends = [
             &line[..ALWAYS_PARSED / 2],
             &line[line.len() - ALWAYS_PARSED / 2..],
         ];
-        // From the second letter, which serves `token` and `Token` alike.
-        self.token.find_iter(line).any(is_in_key)
-            || self
-                .context
-                .iter()
-                .any(|marker| ends.iter().any(|end| marker.find(end).is_some()))
+        let is_near_an_end = |marker: &Finder| ends.iter().any(|end| marker.find(end).is_some());
+        self.counts.find(line).is_some()
+            || !self.own_keys.iter().any(is_near_an_end)
+            || self.context.iter().any(is_near_an_end)
     }
 }
 
@@ -217,10 +218,7 @@ pub(super) fn each_object(
 
 pub(super) fn read(input: impl Read, formats: &mut Formats, sink: &mut Sink) -> io::Result<()> {
     let mut frames = Frames::new(input);
-    let sieve = Sieve {
-        token: Finder::new("oken"),
-        context: CONTEXT_MARKERS.iter().map(Finder::new).collect(),
-    };
+    let sieve = Sieve::new();
     let is_plain = sink.source.role != super::Role::Bill && sink.source.columns.is_empty();
     let is_transcript = |sink: &Sink| {
         is_plain

@@ -4,13 +4,13 @@
 
 use std::borrow::Cow;
 
-use memchr::memchr2;
-
 #[cfg(test)]
 mod agreement;
 mod row;
+mod strings;
 
-pub(super) use row::{Key, Row};
+pub(super) use row::Row;
+use strings::past_string;
 
 pub const DEEPEST: usize = 128;
 /// Bounds the index of a value that is nothing but tiny members. The longest OTLP document has about half as many.
@@ -27,85 +27,77 @@ pub(super) enum Stop {
 
 #[derive(Debug, Clone, Copy)]
 struct Node {
-    key: (u32, u32),
+    key: Key,
     start: u32,
     /// Zero until the value is whole.
     end: u32,
     /// The first node that is not inside this one.
     next: u32,
-    /// The `key_bit` of each of its members.
+    /// The bits of all its members' keys.
     keys: u64,
 }
 
-/// Formats ask for many keys that are absent, and this rules most of them out without a search.
-#[inline]
-fn key_bit(key: &[u8]) -> u64 {
-    let [first, .., last] = *key else {
-        return 1;
-    };
-    1 << ((key.len() * 7
-        + usize::from(first) * 3
-        + usize::from(last) * 13
-        + usize::from(key[key.len() / 2]))
-        % 64)
+/// Where a member's name lies in the bytes.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Key {
+    start: u32,
+    end: u32,
+    digest: Digest,
+}
+
+impl Key {
+    #[inline]
+    fn within(bytes: &[u8], start: usize, end: usize) -> Self {
+        Self {
+            start: start as u32,
+            end: end as u32,
+            digest: Digest::of(&bytes[start..end]),
+        }
+    }
+}
+
+/// A name's length and three of its letters, which tell it from nearly every other.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+struct Digest(u32);
+
+impl Digest {
+    #[inline]
+    fn of(name: &[u8]) -> Self {
+        let [first, .., last] = *name else {
+            return Self::default();
+        };
+        Self(u32::from_le_bytes([
+            name.len() as u8,
+            first,
+            name[name.len() / 2],
+            last,
+        ]))
+    }
+
+    /// Two of 64. Formats ask for many keys that are absent, and these rule most of them out without a search.
+    #[inline]
+    fn bits(self) -> u64 {
+        let mixed = self.0.wrapping_mul(0x9E37_79B1);
+        1 << (mixed >> 26) | 1 << (mixed >> 20 & 63)
+    }
 }
 
 /// Reused from one value to the next.
 #[derive(Debug, Default)]
 pub(super) struct Index(Vec<Node>);
 
+#[inline]
 fn past_spaces(bytes: &[u8], mut at: usize) -> Result<(usize, u8), Stop> {
     loop {
-        match *bytes.get(at).ok_or(Stop::End)? {
-            b' ' | b'\n' | b'\r' | b'\t' => at += 1,
-            byte => return Ok((at, byte)),
+        let byte = *bytes.get(at).ok_or(Stop::End)?;
+        if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
+            return Ok((at, byte));
         }
+        at += 1;
     }
 }
 
-/// The first quote or line feed.
 #[inline]
-fn next_stop(bytes: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::MAX / 255;
-    let equal = |word: u64, byte: u8| {
-        let other = word ^ (ONES * u64::from(byte));
-        other.wrapping_sub(ONES) & !other & (ONES << 7)
-    };
-    // Most strings are short keys, for which starting a vector search costs more than it saves.
-    let mut seen = 0;
-    for word in bytes.as_chunks::<8>().0.iter().take(5) {
-        let word = u64::from_le_bytes(*word);
-        let found = equal(word, b'"') | equal(word, b'\n');
-        if found != 0 {
-            return Some(seen + found.trailing_zeros() as usize / 8);
-        }
-        seen += 8;
-    }
-    memchr2(b'"', b'\n', &bytes[seen..]).map(|found| seen + found)
-}
-
-/// From the opening quote to just past the closing one.
-#[inline]
-fn past_string(bytes: &[u8], mut at: usize) -> Result<usize, Stop> {
-    loop {
-        at += 1 + next_stop(&bytes[at + 1..]).ok_or(Stop::End)?;
-        if bytes[at] == b'\n' {
-            return Err(Stop::Syntax(at));
-        }
-        if bytes[at - 1] != b'\\'
-            || bytes[..at]
-                .iter()
-                .rev()
-                .take_while(|&&byte| byte == b'\\')
-                .count()
-                % 2
-                == 0
-        {
-            return Ok(at + 1);
-        }
-    }
-}
-
 fn past_scalar(bytes: &[u8], at: usize) -> Result<usize, Stop> {
     let length = bytes[at..].iter().position(
         |byte| !matches!(byte, b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'.' | b'+' | b'-'),
@@ -122,7 +114,7 @@ impl Index {
     /// `bytes` starts with `{`. Gives the length of that object.
     pub fn build(&mut self, bytes: &[u8]) -> Result<usize, Stop> {
         self.0.clear();
-        self.container(bytes, 0, (0, 0), 0)
+        self.container(bytes, 0, Key::default(), 0)
     }
 
     /// After an error, the members that were whole.
@@ -137,7 +129,7 @@ impl Index {
         &mut self,
         bytes: &[u8],
         start: usize,
-        key: (u32, u32),
+        key: Key,
         depth: usize,
     ) -> Result<usize, Stop> {
         let position = self.0.len();
@@ -173,7 +165,7 @@ impl Index {
         };
         let (mut at, mut byte) = past_spaces(bytes, start + 1)?;
         while byte != closer {
-            let mut key = (0, 0);
+            let mut key = Key::default();
             if self.0.len() >= MOST_NODES {
                 return Err(Stop::TooLarge);
             }
@@ -183,8 +175,8 @@ impl Index {
                 } else {
                     return Err(Stop::Syntax(at));
                 };
-                key = (at as u32 + 1, end as u32 - 1);
-                *keys |= key_bit(&bytes[at + 1..end - 1]);
+                key = Key::within(bytes, at + 1, end - 1);
+                *keys |= key.digest.bits();
                 (at, byte) = match past_spaces(bytes, end)? {
                     (colon, b':') => past_spaces(bytes, colon + 1)?,
                     (other, _) => return Err(Stop::Syntax(other)),
@@ -229,6 +221,7 @@ pub(super) struct Json<'a> {
 }
 
 impl<'a> Json<'a> {
+    #[inline]
     pub fn exists(self) -> bool {
         !self.nodes.is_empty()
     }
@@ -237,6 +230,7 @@ impl<'a> Json<'a> {
         self.nodes.first().is_some_and(|node| node.end > 0)
     }
 
+    #[inline]
     fn opens_with(self, byte: u8) -> bool {
         self.nodes
             .first()
@@ -251,9 +245,10 @@ impl<'a> Json<'a> {
         self.opens_with(b'[')
     }
 
+    #[inline]
     pub fn key(self) -> &'a [u8] {
         self.nodes.first().map_or(&[], |node| {
-            &self.bytes[node.key.0 as usize..node.key.1 as usize]
+            &self.bytes[node.key.start as usize..node.key.end as usize]
         })
     }
 
@@ -271,23 +266,24 @@ impl<'a> Json<'a> {
 
     #[inline]
     pub fn get(self, key: &str) -> Self {
+        let digest = Digest::of(key.as_bytes());
         if self
             .nodes
             .first()
-            .is_some_and(|node| node.keys & key_bit(key.as_bytes()) != 0)
+            .is_some_and(|node| node.keys & digest.bits() == digest.bits())
         {
-            self.search(key)
+            self.search(key, digest)
         } else {
             Self::default()
         }
     }
 
-    fn search(self, key: &str) -> Self {
+    fn search(self, key: &str, digest: Digest) -> Self {
         let mut at = 1;
         while let Some(node) = self.nodes.get(at) {
             let next = at + node.next as usize;
-            if (node.key.1 - node.key.0) as usize == key.len()
-                && self.bytes[node.key.0 as usize..node.key.1 as usize] == *key.as_bytes()
+            if node.key.digest == digest
+                && self.bytes[node.key.start as usize..node.key.end as usize] == *key.as_bytes()
                 && self.bytes[node.start as usize] != b'n'
             {
                 return Self {
@@ -357,6 +353,7 @@ impl<'a> Json<'a> {
     }
 
     /// As it stands in the file.
+    #[inline]
     pub fn source(self) -> &'a [u8] {
         self.nodes
             .first()
@@ -374,20 +371,25 @@ impl<'a> Json<'a> {
         }
     }
 
+    #[inline]
     pub fn text(self) -> Cow<'a, str> {
         let raw = self.raw();
         if raw.is_empty() {
             return Cow::Borrowed("");
         }
-        let unescaped = raw
-            .contains(&b'\\')
-            .then(|| serde_json::from_slice::<String>(self.source()).ok())
-            .flatten();
-        match (unescaped, str::from_utf8(raw)) {
-            (Some(text), _) => text.into(),
-            (None, Ok(text)) => text.into(),
-            (None, Err(_)) => String::from_utf8_lossy(raw),
+        // With no early exit, this looks at many bytes at once.
+        let has_escapes = raw
+            .iter()
+            .fold(false, |found, &byte| found | (byte == b'\\'));
+        match str::from_utf8(raw) {
+            Ok(text) if !has_escapes => text.into(),
+            _ => self.decoded_text(),
         }
+    }
+
+    fn decoded_text(self) -> Cow<'a, str> {
+        serde_json::from_slice::<String>(self.source())
+            .map_or_else(|_| String::from_utf8_lossy(self.raw()), Cow::Owned)
     }
 
     /// Looks into it, or into the JSON that it holds as a string.

@@ -299,9 +299,7 @@ impl Billed {
 /// What few records have.
 #[derive(Debug, Clone, PartialEq, Default, BorshSerialize, BorshDeserialize)]
 pub struct Extra {
-    /// Like the seconds to the first event, it is here only until its record is made.
-    pub(super) billed: Option<(Decimal, Currency)>,
-    /// What caching took off that bill, where the log says. It is negative if writes cost more than reads saved.
+    /// What caching took off its bill, where the log says. It is negative if writes cost more than reads saved.
     pub billed_saving: Option<Decimal>,
     pub surcharged: Surcharged,
     /// The tokens by which its counts fall short of its own total.
@@ -312,7 +310,7 @@ pub struct Extra {
     pub token_hours: Decimal,
     /// The provider's own reason for a miss, and the tokens that it says were missed.
     pub diagnosis: Option<(String, Option<u64>)>,
-    pub(super) seconds_to_first_event: Option<f64>,
+
     pub rolled: Option<Box<Rolled>>,
     pub trace: Option<Trace>,
     /// Whether a probe's response named its model, route, organisation or region, and request.

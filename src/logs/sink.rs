@@ -34,7 +34,8 @@ pub(super) struct Sink<'a> {
     ids: FileIds,
     /// How often each row with no id has come, by its hash.
     occurrences: HashMap<u64, u32>,
-    last_labels: usize,
+    /// The next record often has the same. Their position in the log is `None` before the first.
+    last_labels: (Labels, Option<u32>),
 }
 
 impl<'a> Sink<'a> {
@@ -52,7 +53,7 @@ impl<'a> Sink<'a> {
             last_format: "",
             ids: FileIds::default(),
             occurrences: HashMap::default(),
-            last_labels: 0,
+            last_labels: Default::default(),
         }
     }
 
@@ -119,25 +120,25 @@ impl<'a> Sink<'a> {
     }
 
     fn labels(&mut self, labels: &Labels<Text>) -> u32 {
-        let log = &mut *self.log;
-        let is_last = |last: &Labels| {
-            last.all().iter().zip(labels.all()).all(|(name, text)| {
-                if text.is_empty() {
-                    name.0 == 0
-                } else {
-                    log.name(**name) == text
-                }
-            })
-        };
-        if !log.labels.get_index(self.last_labels).is_some_and(is_last) {
-            self.has_garbled_name |= labels
-                .all()
-                .iter()
-                .any(|text| !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER));
-            let labels = labels.map(|text| log.intern(text));
-            self.last_labels = log.labels.insert_full(labels).0;
-        }
-        self.last_labels as u32
+        let (last, position) = self.last_labels;
+        let mut last_names = last.all().into_iter();
+        let named = labels.map(|text| {
+            let last = last_names.next().copied().unwrap_or_default();
+            if text.is_empty() {
+                Name::default()
+            } else if self.log.name(last) == text {
+                last
+            } else {
+                self.has_garbled_name |=
+                    !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER);
+                self.log.intern(text)
+            }
+        });
+        let position = position
+            .filter(|_| named == last)
+            .unwrap_or_else(|| self.log.labels.insert_full(named).0 as u32);
+        self.last_labels = (named, Some(position));
+        position
     }
 
     /// Counts a row, and says how many like it the file has had. The nth such row of one file is the nth of
@@ -177,7 +178,7 @@ impl<'a> Sink<'a> {
     pub fn push(&mut self, mut entry: Entry, usage: &Usage, native: Json) {
         if self.source.role == Role::Bill {
             return entry
-                .billed()
+                .billed
                 .into_iter()
                 .for_each(|billed| self.charge(&entry, billed, native));
         }
@@ -239,14 +240,12 @@ impl<'a> Sink<'a> {
         } else {
             entry.requests.unwrap_or(1)
         };
-        // So many records have these two that they are kept in the record itself.
-        let (billed, first_event) = entry.extra.as_mut().map_or((None, None), |extra| {
-            (extra.billed.take(), extra.seconds_to_first_event.take())
-        });
         entry.extra.take_if(|extra| **extra == Extra::default());
         let record = Record {
-            billed: Billed::of(billed),
-            first_event: first_event.map_or(0, |seconds| (seconds * 100.0).ceil() as u16),
+            billed: Billed::of(entry.billed),
+            first_event: entry
+                .seconds_to_first_event
+                .map_or(0, |seconds| (seconds * 100.0).ceil() as u16),
             at: entry.at.unwrap_or_default(),
             id: (0, 0),
             labels: self.labels(&entry.labels),

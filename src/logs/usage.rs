@@ -52,15 +52,14 @@ fn audio_in(by_modality: Json) -> Result<u64, LineError> {
 impl Usage {
     pub fn of(usage: Json) -> Result<Self, LineError> {
         let mut fields = Self::default();
-        fields.update(usage)?;
+        usage
+            .members()
+            .try_for_each(|member| fields.take(member.key(), member))?;
         Ok(fields)
     }
 
     pub fn update(&mut self, usage: Json) -> Result<(), LineError> {
-        let earlier = std::mem::take(self);
-        usage
-            .members()
-            .try_for_each(|member| self.take(member.key(), member))?;
+        let earlier = std::mem::replace(self, Self::of(usage)?);
         let fields = [
             (&mut self.input, earlier.input),
             (&mut self.read, earlier.read),
@@ -173,6 +172,11 @@ impl Usage {
         if (member.is_object() || member.is_array()) && self.take_group(key, member)? {
             return Ok(());
         }
+        self.take_count(key, member)
+    }
+
+    /// A key that names no count is passed over.
+    pub fn take_count(&mut self, key: &[u8], member: Json) -> Result<(), LineError> {
         let was_exclusive = std::mem::take(&mut self.is_exclusive);
         let count = self.field(key).map(|field| {
             // Several APIs give one counter under two names, and a gateway may add a zero under a third.

@@ -30,7 +30,7 @@ impl Format for Cursor {
         entry.marks.set(Mark::Aggregate, true);
         if kind.contains("not charged") || kind.contains("no charge") {
             entry.marks |= Mark::NotCharged;
-            entry.extra = None;
+            entry.billed = None;
         }
         sink.push(entry, &usage, item);
         Ok(Claim::Mine)

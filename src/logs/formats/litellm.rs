@@ -61,7 +61,7 @@ impl Format for LiteLlm {
             .first(&["completionStartTime", "completion_start_time"])
             .time()?;
         if let Some((start, first)) = entry.at.zip(first_event) {
-            entry.extra().seconds_to_first_event = Some(first.at - start);
+            entry.seconds_to_first_event = Some(first.at - start);
         }
         // A reseller that speaks OpenAI's API is logged as `openai`, and shows only in its address.
         super::envelope::name_reseller(&mut entry, item.get("api_base"));

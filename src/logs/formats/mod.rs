@@ -77,8 +77,11 @@ pub(super) const ORDERED: [&str; 6] = [
 /// Most lines of these hold only prompts and tool results.
 pub(super) const TRANSCRIPTS: [&str; 2] = ["Claude Code", "Codex"];
 
-/// A long line of a transcript is parsed only if it has a key with "token" in it, or one of these near either end.
-pub(super) const CONTEXT_MARKERS: [&str; 5] = [
+/// A transcript's own lines have one of these keys near either end.
+pub(super) const TRANSCRIPT_KEYS: [&str; 3] = ["\"parentUuid\"", "\"sessionId\"", "\"payload\""];
+/// Such a line, if it is long, is parsed only if a key ends in "tokens", or one of these is near either end.
+pub(super) const CONTEXT_MARKERS: [&str; 6] = [
+    "TokenCount\"",
     "\"hash_ids\"",
     "\"session_meta\"",
     "\"turn_context\"",

@@ -4,23 +4,38 @@
 
 use super::{Claim, Format, Outcome};
 use crate::logs::Role;
-use crate::logs::entry::{Entry, fill};
+use crate::logs::entry::Entry;
 use crate::logs::json::Json;
 use crate::logs::sink::Sink;
 use crate::logs::usage::Usage;
 
-fn is_count(member: Json) -> bool {
-    matches!(
-        member.key(),
-        b"input_tokens"
-            | b"prompt_tokens"
-            | b"output_tokens"
-            | b"completion_tokens"
-            | b"cached_tokens"
-            | b"cache_write_tokens"
-            | b"cache_read_input_tokens"
-            | b"cache_creation_input_tokens"
-    ) && !member.raw().is_empty()
+/// The counts of one object, and how many names it has for its reads and for its writes.
+#[derive(Default)]
+struct Tally {
+    usage: Usage,
+    reads: u8,
+    writes: u8,
+}
+
+impl Tally {
+    /// `None` if the member is none of the neutral record's counts.
+    #[inline]
+    fn take(&mut self, member: Json) -> Option<()> {
+        match member.key() {
+            b"input_tokens" | b"prompt_tokens" | b"output_tokens" | b"completion_tokens" => {}
+            b"cached_tokens" | b"cache_read_input_tokens" => {
+                self.reads = self.reads.saturating_add(1)
+            }
+            b"cache_write_tokens" | b"cache_creation_input_tokens" => {
+                self.writes = self.writes.saturating_add(1)
+            }
+            _ => return None,
+        }
+        self.usage
+            .take_count(member.key(), member)
+            .ok()
+            .filter(|_| !member.raw().is_empty())
+    }
 }
 
 #[derive(Default)]
@@ -30,16 +45,15 @@ pub(super) struct Neutral {
 }
 
 impl Neutral {
-    /// The entry and the object that holds its counts, unless the record has some other key.
-    fn fields<'a>(item: Json<'a>, outer: &Entry<'a>) -> Option<(Entry<'a>, Json<'a>)> {
-        let mut entry = outer.clone();
-        let mut counts = None;
+    /// Fills the entry and the tally, and gives the object that holds the counts. `None` if the record has some other key.
+    fn take<'a>(item: Json<'a>, entry: &mut Entry<'a>, tally: &mut Tally) -> Option<Json<'a>> {
+        let nested = item.get("usage");
+        let mut has_met_usage = false;
         for member in item.members() {
             let text = match member.key() {
-                b"usage"
-                    if counts.is_none() && member.is_object() && member.members().all(is_count) =>
-                {
-                    counts = Some(member);
+                b"usage" if !has_met_usage && member.is_object() => {
+                    has_met_usage = true;
+                    member.members().try_for_each(|count| tally.take(count))?;
                     continue;
                 }
                 _ if member.raw().is_empty() => return None,
@@ -53,39 +67,33 @@ impl Neutral {
                 b"conversation" => &mut entry.labels.conversation,
                 b"tenant" => &mut entry.labels.tenant,
                 b"route" => &mut entry.labels.route,
-                _ if is_count(member) && !item.has("usage") => continue,
-                _ => return None,
+                _ if nested.exists() => return None,
+                _ => {
+                    tally.take(member)?;
+                    continue;
+                }
             };
-            fill(text, member);
+            *text = member.text();
         }
         // OpenRouter's ids name their host.
-        (!entry.id.starts_with("gen-")).then(|| (entry, counts.unwrap_or(item)))
+        (!entry.id.starts_with("gen-") && !tally.usage.is_empty()).then(|| nested.or(item))
     }
 }
 
 impl Format for Neutral {
     fn read<'a>(&mut self, item: Json<'a>, outer: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
-        let is_tried = !self.has_met_others && sink.source.role == Role::Usage;
-        let found = is_tried
-            .then(|| Self::fields(item, outer))
-            .flatten()
-            .and_then(|(entry, counts)| {
-                let mut usage = Usage::default();
-                let mut members = counts.members().filter(|&member| is_count(member));
-                members
-                    .try_for_each(|member| usage.take(member.key(), member))
-                    .ok()?;
-                (!usage.is_empty()).then_some((entry, usage, counts))
-            });
-        let Some((mut entry, usage, counts)) = found else {
+        if self.has_met_others || sink.source.role != Role::Usage {
+            return Ok(Claim::NotMine);
+        }
+        let mut entry = outer.clone();
+        let mut tally = Tally::default();
+        let Some(counts) = Self::take(item, &mut entry, &mut tally) else {
             self.has_met_others = true;
             return Ok(Claim::NotMine);
         };
         // Of two names for one count, only the larger is used.
-        let has_two_names = |[one, other]: [&str; 2]| counts.has(one) && counts.has(other);
-        entry.is_fully_read = !has_two_names(["cached_tokens", "cache_read_input_tokens"])
-            && !has_two_names(["cache_write_tokens", "cache_creation_input_tokens"]);
-        sink.push(entry, &usage, counts);
+        entry.is_fully_read = tally.reads < 2 && tally.writes < 2;
+        sink.push(entry, &tally.usage, counts);
         Ok(Claim::Mine)
     }
 }

@@ -73,7 +73,7 @@ impl Format for OpenRouter {
         );
         let has_both = entry.cost_field != on_own_key.key();
         if let (Some((billed, _)), Ok(Some(more)), true) =
-            (&mut entry.extra().billed, on_own_key.amount(), has_both)
+            (&mut entry.billed, on_own_key.amount(), has_both)
         {
             *billed += more;
         }

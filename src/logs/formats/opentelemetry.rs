@@ -6,12 +6,12 @@ use foldhash::fast::FixedState;
 
 use super::envelope::{envelope, name_reseller};
 use super::{Claim, Format, Outcome};
+use crate::logs::LineError;
 use crate::logs::entry::{Entry, fill};
 use crate::logs::json::{Index, Json};
 use crate::logs::log::MADE_UP;
 use crate::logs::sink::Sink;
 use crate::logs::usage::Usage;
-use crate::logs::{LineError, Mark};
 
 #[derive(Default)]
 pub(super) struct OpenTelemetry;
@@ -59,7 +59,7 @@ impl<'a> Span<'a> {
                 self.entry.name_tier(value);
             }
             b"gen_ai.response.time_to_first_chunk" => {
-                self.entry.extra().seconds_to_first_event = value.text().parse().ok();
+                self.entry.seconds_to_first_event = value.text().parse().ok();
             }
             b"gen_ai.usage.cost" => self.entry.bill(value, Json::default()),
             b"gen_ai.usage.cache_read.input_tokens" | b"ai.usage.cachedInputTokens" => {
@@ -127,9 +127,7 @@ impl<'a> Span<'a> {
             };
             let step = Entry {
                 id: id.into(),
-                marks: entry.marks | Mark::Part,
-                extra: None,
-                ..entry.clone()
+                ..entry.step()
             };
             sink.push(step, &self.compaction, Json::default());
         }

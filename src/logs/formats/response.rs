@@ -31,14 +31,9 @@ fn take_cost<'a>(item: Json<'a>, usage: Json<'a>, entry: &mut Entry<'a>) {
         usage.get("cost")
     };
     let ticks = usage.get("cost_in_usd_ticks");
-    if entry.billed().is_none() {
+    if entry.billed.is_none() {
         entry.bill(cost.or(ticks), usage);
-        if let Some((amount, _)) = entry
-            .extra
-            .as_mut()
-            .and_then(|extra| extra.billed.as_mut())
-            .filter(|_| !cost.exists())
-        {
+        if let Some((amount, _)) = entry.billed.as_mut().filter(|_| !cost.exists()) {
             *amount /= Decimal::from(TICKS);
         }
     }
@@ -210,7 +205,7 @@ impl Format for Response {
             .raw()
             .ends_with(b"api_request");
         if let Some(millis) = item.get("first_event_ms").amount()? {
-            entry.extra().seconds_to_first_event = Some(float_of(millis) / 1000.0);
+            entry.seconds_to_first_event = Some(float_of(millis) / 1000.0);
         }
         if item.get("exposed").is_object() {
             entry.extra().exposed = Some(

@@ -1,13 +1,9 @@
 //! Builds an object from cells or from another object's values, with no JSON to write and parse again.
 
-use super::{Index, Json, Node, key_bit};
+use super::{Index, Json, Key, Node};
 
 /// The text of every built object, at the start of the bytes.
 pub(super) const OBJECT: &[u8] = b"{}";
-
-/// Where a key's text lies, and its bit.
-#[derive(Clone, Copy, Default)]
-pub(in crate::logs) struct Key((u32, u32), u64);
 
 pub(in crate::logs) struct Row {
     bytes: Vec<u8>,
@@ -31,9 +27,9 @@ impl Default for Row {
 
 impl Row {
     pub fn key(&mut self, name: &[u8]) -> Key {
-        let start = self.bytes.len() as u32;
+        let start = self.bytes.len();
         self.bytes.extend_from_slice(name);
-        Key((start, self.bytes.len() as u32), key_bit(name))
+        Key::within(&self.bytes, start, self.bytes.len())
     }
 
     /// The keys so far serve every later row too.
@@ -49,9 +45,9 @@ impl Row {
     }
 
     #[inline]
-    fn add(&mut self, Key(key, bit): Key, start: usize, end: usize) {
+    fn add(&mut self, key: Key, start: usize, end: usize) {
         if let Some(&parent) = self.open.last() {
-            self.index.0[parent].keys |= bit;
+            self.index.0[parent].keys |= key.digest.bits();
         }
         self.index.0.push(Node {
             key,
@@ -98,10 +94,10 @@ impl Row {
         let nodes = self.index.0.len();
         let is_whole = self
             .index
-            .container(&self.bytes, start, key.0, self.open.len())
+            .container(&self.bytes, start, key, self.open.len())
             .is_ok();
         if let Some(&parent) = self.open.last().filter(|_| is_whole) {
-            self.index.0[parent].keys |= key.1;
+            self.index.0[parent].keys |= key.digest.bits();
         } else {
             self.index.0.truncate(nodes);
             self.bytes.truncate(start);
