@@ -21,6 +21,7 @@
 
 pub mod audit;
 pub mod cache;
+mod cores;
 pub mod inspect;
 pub mod link;
 pub mod logs;

@@ -10,6 +10,28 @@ fn ranked(length: usize, compare: &mut dyn FnMut(usize, usize) -> Ordering) -> V
     positions
 }
 
+/// The first `most` of those positions, found without ordering the rest.
+pub fn first_in_order(
+    length: usize,
+    most: usize,
+    compare: &mut dyn FnMut(usize, usize) -> Ordering,
+) -> Vec<usize> {
+    let mut first = ranked(length.min(most), compare);
+    for position in first.len()..length {
+        if first
+            .last()
+            .is_some_and(|&last| compare(position, last).is_lt())
+        {
+            first.pop();
+            first.insert(
+                first.partition_point(|&held| compare(held, position).is_le()),
+                position,
+            );
+        }
+    }
+    first
+}
+
 /// Brings each item from the position that `sources` names, one cycle of swaps at a time.
 fn rearrange<T>(items: &mut [T], mut sources: Vec<usize>) {
     for start in 0..items.len() {
@@ -53,8 +75,10 @@ mod tests {
             let mut ours: Vec<(u8, usize)> =
                 (0..length).map(|place| (rng.u8(..9), place)).collect();
             let mut standard = ours.clone();
+            let first = super::first_in_order(length, 7, &mut |a, b| ours[a].0.cmp(&ours[b].0));
             ours.order_by_key(|item| item.0);
             standard.sort_by_key(|item| item.0);
+            assert!(first.iter().eq(standard.iter().take(7).map(|item| &item.1)));
             assert_eq!(ours, standard);
         }
     }

@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashMapExt};
 
 use super::reach::{Reach, Tenants};
-use super::strands::{WARM_UP, is_miss, left_cached, numbered, strands_and_pools, thread};
+use super::shares::Share;
+use super::strands::{self, WARM_UP, is_miss, left_cached};
 use super::{Audit, Cause, Evidence, Finding};
 use crate::logs::{Mark, Name, Record};
 
@@ -53,8 +54,8 @@ struct Case<'a> {
     now: Seen,
     /// It names no conversation.
     is_lone: bool,
-    strand: Strand,
-    pool: Pool,
+    strand: &'a mut Strand,
+    pool: &'a mut Pool,
     /// The thread's last request, to any model on any route.
     latest: Option<Seen>,
     /// The last lone request of exactly this cached size, which is likely to be the same prefix.
@@ -166,7 +167,7 @@ impl Case<'_> {
     /// The request to judge this one against, what it left to reuse, and the cause if that was missed.
     fn weigh(&self) -> (Option<Seen>, u64, Cause) {
         let now = self.now;
-        let pool = self.pool;
+        let pool = &*self.pool;
         let is_counted = self.record.marks.contains(Mark::WritesKnown);
         let wanted = if now.cached > 0 {
             now.cached
@@ -293,11 +294,11 @@ impl Case<'_> {
         }
     }
 
-    /// The strand and the pool after this request.
-    fn after(&self, finding: &Finding) -> (Strand, Pool) {
+    /// Brings the strand and the pool past this request.
+    fn conclude(self, finding: &Finding) {
         let now = self.now;
         let last = self.strand.last;
-        let mut pool = self.pool;
+        let pool = self.pool;
         let has_grown = last.is_some_and(|last| {
             last.cached > 0 && now.read >= last.cached && now.cached > now.read
         });
@@ -306,7 +307,7 @@ impl Case<'_> {
             Some(_) => -1,
             None => 0,
         };
-        let strand = Strand {
+        *self.strand = Strand {
             links: (self.strand.links + link).clamp(-20, 20),
             last: Some(now),
             first_read: if last.is_none() {
@@ -341,30 +342,35 @@ impl Case<'_> {
             pool.warming = Some((at, at + logged.unwrap_or(WARM_UP), now.input));
         }
         pool.last_use = Some(now);
-        (strand, pool)
     }
 }
 
 impl Audit<'_> {
-    pub(super) fn find_causes(&self) -> Vec<Finding> {
+    /// One for each of the share's records.
+    pub(super) fn find_causes(&self, share: &Share) -> Vec<Finding> {
         let log = &self.log;
-        let threads = numbered(log, thread);
-        let (strands, pools) = strands_and_pools(log);
+        let threads = share.numbered(log, strands::thread);
+        let strands = share.numbered(log, strands::strand);
+        let pools = share.numbered(log, strands::pool);
         let count = |numbers: &[u32]| numbers.iter().max().map_or(0, |&most| most as usize + 1);
         let mut latest = vec![None; count(&threads)];
         let mut strand_states = vec![Strand::default(); count(&strands)];
         let mut pool_states = vec![Pool::default(); count(&pools)];
         let mut twins = HashMap::new();
         let mut tenants = Tenants::default();
-        let floors = self.broken_floors(&pools);
-        let mut findings = vec![Finding::default(); log.records.len()];
-        for &position in &self.order {
+        let floors = self.broken_floors(share, &pools);
+        let mut rollups = super::rolled::Rollups::default();
+        let judge = |&position: &u32| {
             let record = &log.records[position as usize];
+            let floor = floors.get(&position).copied();
+            if record.marks.contains(Mark::Rollup) {
+                return rollups.judge(self, record, pools[record.labels as usize], floor);
+            }
             if !record.is_request()
                 || record.marks.contains(Mark::Unauditable)
                 || record.counts.input() == 0
             {
-                continue;
+                return Finding::default();
             }
             let labels = log.labels_of(record);
             let counts = record.counts;
@@ -376,7 +382,8 @@ impl Audit<'_> {
             // A request that only reads renews the TTL that was written.
             if let Some(last) = strand_states[strand]
                 .last
-                .or(pool_states[pool].last_use)
+                .as_ref()
+                .or(pool_states[pool].last_use.as_ref())
                 .filter(|_| counts.write == 0)
             {
                 lifetime = last.lifetime;
@@ -403,20 +410,20 @@ impl Audit<'_> {
                 record,
                 now,
                 is_lone,
-                strand: strand_states[strand],
-                pool: pool_states[pool],
+                strand: &mut strand_states[strand],
+                pool: &mut pool_states[pool],
                 latest,
                 twin,
                 tenant: tenants.visit(self, record, lifetime),
-                floor: floors.get(&position).copied(),
+                floor,
             };
-            findings[position as usize] = Finding {
+            let finding = Finding {
                 leaves_for: lifetime as f32,
                 ..case.by_reach(case.finding())
             };
-            (strand_states[strand], pool_states[pool]) = case.after(&findings[position as usize]);
-        }
-        self.judge_rollups(&pools, &floors, &mut findings);
-        findings
+            case.conclude(&finding);
+            finding
+        };
+        share.positions.iter().map(judge).collect()
     }
 }

@@ -1,13 +1,16 @@
 //! Records summed by all that a report can tell apart, so that each sum is priced once.
 
-use foldhash::fast::FixedState;
-use indexmap::IndexMap;
+use std::ops::Index;
+
+use foldhash::HashMap;
 use rust_decimal::Decimal;
 
+use super::costs::{Costs, Pricer};
+use super::shares::{Offsets, Share};
 use super::tariffs::PriceKey;
-use super::{Audit, Cause, Zone};
+use super::{Audit, Cause, Finding};
 use crate::logs::{Counts, Mark, Marks, Record};
-use crate::pricing::{Bill, Surcharged};
+use crate::pricing::Surcharged;
 use crate::units::{Currency, Day, Money};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -25,13 +28,9 @@ pub(crate) struct CellKey {
     pub states_saving: bool,
 }
 
+/// The sums that few cells have.
 #[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Sums {
-    pub requests: u64,
-    pub records: u64,
-    pub counts: Counts,
-    /// The part of `counts` that missed.
-    pub lost: Counts,
+pub(super) struct Rare {
     pub token_hours: Decimal,
     pub surcharged: Surcharged,
     /// As the records state them.
@@ -39,21 +38,19 @@ pub(crate) struct Sums {
     pub billed_saving: Money,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub(crate) struct Costs {
-    pub currency: Currency,
-    pub actual: Money,
-    /// Its tokens as text at list prices, if there are any.
-    pub tokens: Option<Bill>,
-    /// The whole cost at list prices.
-    pub listed: Option<Money>,
-    /// `None` if neither a list price nor the records show it.
-    pub without_cache: Option<Money>,
-    /// What the lost tokens cost over reading them.
-    pub misses: Money,
+/// It is kept small, since a log of very many names has nearly as many cells as requests.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Sums {
+    pub requests: u64,
+    pub records: u64,
+    pub counts: Counts,
+    lost_write: u64,
+    lost_write_long: u64,
+    lost_uncached: u64,
+    rare: Option<Box<Rare>>,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(crate) struct Cell {
     pub key: CellKey,
     pub sums: Sums,
@@ -62,192 +59,163 @@ pub(crate) struct Cell {
 }
 
 impl Sums {
+    pub(super) fn of(record: &Record, lost: u64) -> Self {
+        let mut sums = Self::default();
+        sums.add(record, lost);
+        sums
+    }
+
     fn add(&mut self, record: &Record, lost: u64) {
+        let counts = record.counts;
         self.requests += u64::from(record.requests);
         self.records += 1;
-        self.counts += record.counts;
-        if lost > 0 {
-            let Counts {
-                write: written,
-                write_long,
-                uncached,
-                ..
-            } = record.counts;
-            let write = lost.min(written);
-            // What is lost lies at the front of the prompt, and so does the longer TTL.
-            self.lost += Counts {
-                write,
-                write_long: write_long.min(write),
-                uncached: (lost - write).min(uncached),
-                ..Counts::default()
-            };
-        }
-        if let Some((amount, _)) = record
-            .billed()
-            .filter(|_| record.marks.contains(Mark::OwnCharge))
-        {
-            self.billed += Money(amount);
+        self.counts += counts;
+        // What is lost lies at the front of the prompt, and so does the longer TTL.
+        let write = lost.min(counts.write);
+        self.lost_write = self.lost_write.saturating_add(write);
+        self.lost_write_long = self
+            .lost_write_long
+            .saturating_add(counts.write_long.min(write));
+        self.lost_uncached = self
+            .lost_uncached
+            .saturating_add((lost - write).min(counts.uncached));
+        if let Some((amount, _)) = own_charge(record) {
+            self.rare.get_or_insert_default().billed += Money(amount);
         }
         if let Some(extra) = &record.extra {
-            self.token_hours = self.token_hours.saturating_add(extra.token_hours);
-            self.surcharged += extra.surcharged;
-
-            self.billed_saving += Money(extra.billed_saving.unwrap_or_default());
+            let rare = self.rare.get_or_insert_default();
+            rare.token_hours = rare.token_hours.saturating_add(extra.token_hours);
+            rare.surcharged += extra.surcharged;
+            rare.billed_saving += Money(extra.billed_saving.unwrap_or_default());
         }
+    }
+
+    /// The part of its counts that missed.
+    pub fn lost(&self) -> Counts {
+        Counts {
+            write: self.lost_write,
+            write_long: self.lost_write_long,
+            uncached: self.lost_uncached,
+            ..Counts::default()
+        }
+    }
+
+    pub(super) fn rare(&self) -> Rare {
+        self.rare.as_deref().copied().unwrap_or_default()
+    }
+}
+
+fn own_charge(record: &Record) -> Option<(Decimal, Currency)> {
+    record
+        .marks
+        .contains(Mark::OwnCharge)
+        .then(|| record.billed())?
+}
+
+/// The cells of each share, numbered as one list. Joining them would take their memory twice.
+#[derive(Debug, Default)]
+pub(crate) struct Cells(pub(super) Vec<Vec<Cell>>);
+
+impl Cells {
+    pub fn len(&self) -> usize {
+        self.0.iter().map(Vec::len).sum()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Cell> {
+        self.0.iter().flatten()
+    }
+}
+
+impl Index<usize> for Cells {
+    type Output = Cell;
+
+    fn index(&self, mut number: usize) -> &Cell {
+        let mut share = 0;
+        while number >= self.0[share].len() {
+            number -= self.0[share].len();
+            share += 1;
+        }
+        &self.0[share][number]
     }
 }
 
 impl Audit<'_> {
-    fn listed_costs(
-        &self,
-        CellKey {
-            labels,
-            price,
-            marks,
-            ..
-        }: CellKey,
-        sums: &Sums,
-    ) -> Option<Costs> {
-        let tariff = self.tariffs.of(labels)?;
-        let bill = tariff.bill(price, marks, sums.counts, sums.token_hours);
-        let actual = bill.total() + tariff.surcharge(price, marks, sums.surcharged);
-        let unread_surcharge = tariff.surcharge(
-            price,
-            marks,
-            Surcharged {
-                audio_read: 0,
-                ..sums.surcharged
-            },
-        );
-        let has_lost = sums.lost != Counts::default();
-        Some(Costs {
-            currency: tariff.offer.currency,
-            actual,
-            tokens: Some(bill),
-            listed: Some(actual),
-            without_cache: Some(
-                tariff.bill_without_cache(price, marks, sums.counts).total() + unread_surcharge,
-            ),
-            misses: if has_lost {
-                tariff.premium(price, marks, sums.lost)
-            } else {
-                Money::ZERO
-            },
-        })
-    }
-
-    fn costs(&self, key: CellKey, sums: &Sums) -> Option<Costs> {
-        let listed = self.listed_costs(key, sums);
-        let Some(currency) = key.charged_in else {
-            return listed;
-        };
-        let listed = listed.filter(|listed| listed.currency == currency);
-        let saving = match listed {
-            _ if key.states_saving => Some(sums.billed_saving),
-            Some(listed) => listed.without_cache.map(|without| without - listed.actual),
-            None => (sums.counts.cached() == 0).then_some(Money::ZERO),
-        };
-        Some(Costs {
-            currency,
-            actual: sums.billed,
-            tokens: listed.and_then(|listed| listed.tokens),
-            listed: listed.map(|listed| listed.actual),
-            without_cache: saving.map(|saving| sums.billed + saving),
-            misses: listed.map_or(Money::ZERO, |listed| listed.misses),
-        })
-    }
-
-    /// One record at list prices, if they are in this currency.
-    pub(super) fn listed_cost(&self, position: usize, currency: Currency) -> Option<Money> {
-        let record = &self.log.records[position];
-        let CellKey {
-            labels,
-            price,
-            marks,
-            ..
-        } = self.cells[self.cell_of[position] as usize].key;
-        let tariff = self
-            .tariffs
-            .of(labels)
-            .filter(|tariff| tariff.offer.currency == currency)?;
-        let extra = record.extra.as_deref();
-        let tokens = tariff
-            .bill(
-                price,
-                marks,
-                record.counts,
-                extra.map_or(Decimal::ZERO, |extra| extra.token_hours),
-            )
-            .total();
-        Some(extra.map_or(tokens, |extra| {
-            tokens + tariff.surcharge(price, marks, extra.surcharged)
-        }))
+    pub(super) fn key_of(&self, position: usize) -> &CellKey {
+        &self.cells[self.cell_of[position] as usize].key
     }
 
     /// One record as a cell of its own.
-    pub(crate) fn cell_for(&self, position: usize) -> Cell {
-        let key = self.cells[self.cell_of[position] as usize].key;
-        let mut sums = Sums::default();
-        sums.add(&self.log.records[position], self.findings[position].lost);
+    pub(super) fn cell_for(&self, position: usize, pricer: &mut Pricer) -> Cell {
+        let key = *self.key_of(position);
+        let sums = Sums::of(&self.log.records[position], self.findings[position].lost);
         Cell {
             key,
+            costs: pricer.costs(&key, &sums),
             sums,
-            costs: self.costs(key, &sums),
         }
     }
 
-    /// The cells, and which one each record is in.
-    pub(crate) fn sum_cells(&self, zone: Zone) -> (Vec<Cell>, Vec<u32>) {
-        let mut cells: IndexMap<CellKey, Sums, FixedState> = IndexMap::default();
-        // Zones change their offset only on the quarter hour.
-        let mut quarter = i64::MIN;
-        let mut offset = 0.0;
-        let mut last = 0;
-        let cell_of = |(record, finding): (&Record, &super::Finding)| {
-            if let Some(at) = record.at().filter(|at| (at / 900.0) as i64 != quarter) {
-                quarter = (at / 900.0) as i64;
-                offset = f64::from(zone(at));
+    /// A share's cells, and which of them each of its records is in. `findings` are those of its records.
+    pub(super) fn sum_cells(
+        &self,
+        share: &Share,
+        findings: &[Finding],
+        offsets: &Offsets,
+    ) -> (Vec<Cell>, Vec<u32>) {
+        let mut cells: Vec<Cell> = Vec::new();
+        let mut pricer = Pricer::new(self);
+        let mut price = |cells: &mut [Cell]| {
+            for cell in cells {
+                cell.costs = pricer.costs(&cell.key, &cell.sums);
             }
-            let own_charge = Some(record).filter(|record| record.marks.contains(Mark::OwnCharge));
+        };
+        // Records come by time, so only the cells of the current day are still open.
+        let mut open: HashMap<CellKey, u32> = HashMap::default();
+        let mut open_day = None;
+        let mut first_open = 0;
+        let mut last_of_labels = vec![0; self.log.labels.len()];
+        let cell_of = |(&position, finding): (&u32, &Finding)| {
+            let record = &self.log.records[position as usize];
+            let day = record.at().map(Day::at);
+            if day != open_day {
+                price(&mut cells[first_open..]);
+                open.clear();
+                open_day = day;
+                first_open = cells.len();
+            }
+            let charged_in = own_charge(record).map(|(_, currency)| currency);
             let key = CellKey {
                 labels: record.labels,
-                day: record.day(offset),
+                day: record.day(record.at().map_or(0.0, |at| offsets.at(at))),
                 utc_day: record.day(0.0),
-                charged_in: own_charge
-                    .and_then(Record::billed)
-                    .map(|(_, currency)| currency),
-                states_saving: own_charge
-                    .and_then(|record| record.extra.as_ref()?.billed_saving)
-                    .is_some(),
+                charged_in,
+                states_saving: charged_in.is_some()
+                    && record
+                        .extra
+                        .as_ref()
+                        .is_some_and(|extra| extra.billed_saving.is_some()),
                 price: self.tariffs.price_key(record),
                 marks: record.marks,
                 cause: finding.cause,
             };
-            if cells.get_index(last).is_none_or(|(held, _)| *held != key) {
-                let entry = cells.entry(key);
-                last = entry.index();
-                entry.or_default();
+            let last = &mut last_of_labels[record.labels as usize];
+            if (*last as usize) < first_open
+                || cells.get(*last as usize).is_none_or(|cell| cell.key != key)
+            {
+                *last = *open.entry(key).or_insert_with(|| {
+                    cells.push(Cell {
+                        key,
+                        sums: Sums::default(),
+                        costs: None,
+                    });
+                    cells.len() as u32 - 1
+                });
             }
-            cells[last].add(record, finding.lost);
-            last as u32
+            cells[*last as usize].sums.add(record, finding.lost);
+            *last
         };
-        let cell_of = self
-            .log
-            .records
-            .iter()
-            .zip(&self.findings)
-            .map(cell_of)
-            .collect();
-        (
-            cells
-                .into_iter()
-                .map(|(key, sums)| Cell {
-                    key,
-                    sums,
-                    costs: self.costs(key, &sums),
-                })
-                .collect(),
-            cell_of,
-        )
+        let cell_of = share.positions.iter().zip(findings).map(cell_of).collect();
+        price(&mut cells[first_open..]);
+        (cells, cell_of)
     }
 }

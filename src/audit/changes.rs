@@ -158,7 +158,7 @@ impl Audit<'_> {
         for (cell, prices) in self
             .cells
             .iter()
-            .zip(self.cell_prices(filter, periods[0].0))
+            .zip(self.cell_prices(&self.passing(filter), periods[0].0))
         {
             let period = periods.iter().position(|&(first, last)| {
                 cell.key
@@ -231,6 +231,7 @@ impl Audit<'_> {
         currency: Currency,
         periods @ [before, after]: [Span; 2],
         totals: &[Totals; 2],
+        known: &[Incident],
     ) -> Change {
         let both = filter.during((before.0, after.1));
         let dimension = self.application(&both);
@@ -240,8 +241,7 @@ impl Audit<'_> {
             .map(|(&name, [before, after])| (self.log.name(name), after.since(before)))
             .collect();
 
-        let found_in = |searched: &Filter| {
-            let mut incidents = self.incidents(searched);
+        let relevant = |mut incidents: Vec<Incident>| {
             incidents.retain(|incident| {
                 incident.currency == currency
                     && splits.contains_key(incident.name.as_str())
@@ -250,9 +250,9 @@ impl Audit<'_> {
             incidents
         };
         // The whole log comes first, so that the hours and amounts are the summary's.
-        let mut incidents = found_in(filter);
+        let mut incidents = relevant(known.to_vec());
         if incidents.is_empty() {
-            incidents = found_in(&both);
+            incidents = relevant(self.incidents(&both));
         }
         let weight = |incident: &Incident| splits[incident.name.as_str()].weight_of(incident);
         incidents.order_by(|a, b| weight(b).total_cmp(&weight(a)));
@@ -306,11 +306,12 @@ impl Audit<'_> {
         }
     }
 
-    /// One for each currency.
+    /// One for each currency. `incidents` are the filter's.
     pub fn changes(
         &self,
         filter: &Filter,
         periods @ [before, after]: [Span; 2],
+        incidents: &[Incident],
     ) -> Result<Vec<Change>, ChangeError> {
         if before.1 >= after.0 {
             return Err(ChangeError::Overlapping);
@@ -328,7 +329,7 @@ impl Audit<'_> {
             .iter()
             .copied()
             .filter(is_used)
-            .map(|currency| self.change(filter, currency, periods, &totals))
+            .map(|currency| self.change(filter, currency, periods, &totals, incidents))
             .collect())
     }
 }

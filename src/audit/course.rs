@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::{Audit, Dimension, Filter};
 use crate::logs::Name;
-use crate::ordering::Order;
+use crate::ordering::first_in_order;
 use crate::units::{Currency, DAY, Day, HOUR, Money};
 
 /// Any more share the last layer.
@@ -72,21 +72,32 @@ impl Audit<'_> {
         {
             *totals.entry(self.label(cell, by)).or_default() += cost;
         }
-        let mut names: Vec<Name> = totals.keys().copied().collect();
-        names.order_by_key(|name| (Reverse(totals[name]), self.log.name(*name)));
-        let has_others = names.len() > MOST_LAYERS;
+        let totals: Vec<(Name, Money)> = totals.into_iter().collect();
+        let rank = |position: usize| {
+            (
+                Reverse(totals[position].1),
+                self.log.name(totals[position].0),
+            )
+        };
+        let dearest = first_in_order(totals.len(), MOST_LAYERS, &mut |a, b| rank(a).cmp(&rank(b)));
+        let mut names: Vec<Name> = dearest
+            .into_iter()
+            .map(|position| totals[position].0)
+            .collect();
+        let has_others = totals.len() > MOST_LAYERS;
         names.truncate(MOST_LAYERS - usize::from(has_others));
 
         let mut layers = vec![vec![0.0; steps]; names.len() + usize::from(has_others)];
         let mut add = |cell: &super::cells::Cell, at: f64, cost: f64| {
+            let own = self.label(cell, by);
             let layer = names
                 .iter()
-                .position(|&name| name == self.label(cell, by))
+                .position(|&name| name == own)
                 .unwrap_or(names.len());
             layers[layer][(((at - start) / step) as usize).min(steps - 1)] += cost;
         };
         if is_by_hour {
-            let prices = self.cell_prices(filter, first_day);
+            let prices = self.cell_prices(&self.passing(filter), first_day);
             for (record, cell, level) in self
                 .record_levels(&prices)
                 .filter(|(_, cell, _)| cost(&self.cells[*cell]).is_some())

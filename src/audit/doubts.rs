@@ -64,9 +64,10 @@ fn steady_multiple(records: &Reconciliation) -> Option<Decimal> {
     const LEAST_RECORDS: usize = 3;
     const STEADY_SHARE: f64 = 0.9;
     let mut ratios: Vec<f64> = records
-        .differences
+        .multiples
         .iter()
-        .filter_map(|compared| compared.billed.share_of(compared.ours?))
+        .copied()
+        .filter(|multiple| multiple.is_finite())
         .collect();
     ratios.sort_unstable_by(f64::total_cmp);
     let median = *ratios
@@ -101,7 +102,10 @@ impl Audit<'_> {
     pub(super) fn marked(&self, filter: &Filter, marks: &[Mark]) -> BTreeMap<Mark, u64> {
         let wanted: crate::logs::Marks = marks.iter().copied().collect();
         let mut counts = BTreeMap::new();
-        for cell in self.cells(filter) {
+        for cell in self
+            .cells(filter)
+            .take_while(|_| self.marks.intersects(wanted))
+        {
             // What is said of sums does not hold for a rollup's.
             let own = if cell.key.marks.contains(Mark::Rollup) {
                 cell.key.marks & !Mark::Aggregate
@@ -140,15 +144,8 @@ impl Audit<'_> {
 
     fn disagreement(&self, filter: &Filter, records: &Reconciliation) -> Option<Doubt> {
         let compared = records.compared();
-        let is_far = |compared: &&super::Compared| {
-            compared
-                .difference()
-                .zip(compared.ours)
-                .is_some_and(|(by, ours)| {
-                    by.abs().approximate() > CLOSE_ENOUGH * ours.approximate()
-                })
-        };
-        let differing = records.differences.iter().filter(is_far).count() as u64;
+        let is_far = |multiple: &&f64| (*multiple - 1.0).abs() > CLOSE_ENOUGH;
+        let differing = records.multiples.iter().filter(is_far).count() as u64;
         let logs = self
             .log
             .sources
@@ -177,7 +174,11 @@ impl Audit<'_> {
             Some(records) => self.disagreement(filter, records),
             None => self.disagreement(
                 filter,
-                &self.reconcile_records(filter, |record| !record.marks.contains(Mark::OwnCharge)),
+                &self.reconcile_records(
+                    filter,
+                    |record| !record.marks.contains(Mark::OwnCharge),
+                    0,
+                ),
             ),
         };
         let marked = |mark| {

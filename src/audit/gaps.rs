@@ -46,7 +46,7 @@ impl Audit<'_> {
                 read: 0,
             })
             .into();
-        for (position, record) in self.records(filter) {
+        for (position, record) in self.unordered_records(filter) {
             let finding = &self.findings[position];
             let Some(gap) = finding.gap.filter(|_| finding.reusable > 0) else {
                 continue;

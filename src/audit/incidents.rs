@@ -10,10 +10,12 @@ use super::levels::{CellPrices, Level, OUTPUT, READ};
 use super::separators::Traces;
 use super::shifts::Clock;
 use super::suspects::{Series, Suspect};
+use super::totals::Purse;
 use super::{Audit, Cause, Dimension, Factor, Filter, Separator};
+use crate::cores;
 use crate::logs::{Name, Record};
-use crate::ordering::Order;
-use crate::units::{Currency, DAY, HOUR, Instant, Money};
+use crate::ordering::{Order, first_in_order};
+use crate::units::{Currency, DAY, Day, HOUR, Instant, Money};
 
 /// The search covers the dearest applications, over the end of a longer log.
 const MOST_APPLICATIONS: usize = 24;
@@ -91,8 +93,8 @@ fn typical(level: &Level) -> Typical {
 pub(super) struct Search<'a> {
     pub audit: &'a Audit<'a>,
     pub clock: Clock,
-    pub prices: Vec<Option<CellPrices>>,
-    pub series_of_cell: Vec<usize>,
+    pub prices: Vec<Option<Box<CellPrices>>>,
+    pub series_of_cell: Vec<u8>,
 }
 
 impl Search<'_> {
@@ -155,11 +157,11 @@ impl Search<'_> {
 impl Audit<'_> {
     /// The first and the last time, and whether most of the tokens are in sums of whole days.
     pub(crate) fn extent(&self, filter: &Filter) -> Option<([f64; 2], bool)> {
-        let passes: Vec<bool> = self.cells.iter().map(self.passing(filter)).collect();
+        let passes = self.passing(filter);
         let dated = |&position: &u32| {
             self.log.records[position as usize]
                 .at()
-                .filter(|_| passes[self.cell_of[position as usize] as usize])
+                .filter(|_| passes(&self.cells[self.cell_of[position as usize] as usize]))
         };
         let ends = [
             self.order.iter().find_map(dated)?,
@@ -173,7 +175,11 @@ impl Audit<'_> {
                     -1.0
                 }
         };
-        Some((ends, self.cells(filter).map(by_day).sum::<f64>() > 0.0))
+        let has_days = self.marks.contains(crate::logs::Mark::WholeDay);
+        Some((
+            ends,
+            has_days && self.cells(filter).map(by_day).sum::<f64>() > 0.0,
+        ))
     }
 
     /// The extent of all the log within the filter's days, so that narrowing by a name changes no monthly figure.
@@ -195,6 +201,46 @@ impl Audit<'_> {
         ends
     }
 
+    /// The applications that cost most from this day on, each in one currency.
+    fn dearest_since(
+        &self,
+        filter: &Filter,
+        dimension: Dimension,
+        first_day: Day,
+    ) -> Vec<(Name, Currency)> {
+        let mut of_labels = vec![Purse::default(); self.log.labels.len()];
+        for cell in self
+            .cells(filter)
+            .filter(|cell| cell.key.utc_day >= Some(first_day))
+        {
+            cell.costs.inspect(|costs| {
+                of_labels[cell.key.labels as usize].add(costs.currency, costs.actual)
+            });
+        }
+        let mut costs: HashMap<(Name, Currency), Money> = HashMap::default();
+        for (labels, purse) in self.log.labels.iter().zip(of_labels) {
+            for (currency, cost) in purse.held() {
+                *costs.entry((dimension.of(labels), currency)).or_default() += cost;
+            }
+        }
+        let costs: Vec<_> = costs.into_iter().collect();
+        let rank = |position: usize| {
+            let ((name, currency), cost) = costs[position];
+            (
+                Reverse(self.dollars(cost, currency)),
+                self.log.name(name),
+                currency,
+            )
+        };
+        let dearest = first_in_order(costs.len(), MOST_APPLICATIONS, &mut |a, b| {
+            rank(a).cmp(&rank(b))
+        });
+        dearest
+            .into_iter()
+            .map(|position| costs[position].0)
+            .collect()
+    }
+
     /// The largest first.
     pub fn incidents(&self, filter: &Filter) -> Vec<Incident> {
         const MOST_INCIDENTS: usize = 6;
@@ -210,55 +256,60 @@ impl Audit<'_> {
         let length = ((last + middle - clock.start) / step) as usize + 1;
 
         let dimension = self.application(filter);
-        let mut prices = self.cell_prices(filter, crate::units::Day::at(clock.start));
-        let key = |cell| Some((self.label(cell, dimension), cell.costs?.currency));
-        let mut costs: HashMap<(Name, Currency), Money> = HashMap::default();
-        let first_day = crate::units::Day::at(clock.start).plus(-1);
-        for cell in self
-            .cells(filter)
-            .filter(|cell| cell.key.utc_day >= Some(first_day))
-        {
-            if let Some((key, own)) = key(cell).zip(cell.costs) {
-                *costs.entry(key).or_default() += own.actual;
-            }
-        }
-        let mut dearest: Vec<_> = costs.into_iter().collect();
-        dearest.order_by_key(|&((name, currency), cost)| {
-            let weight = self.weight(&super::Amounts([(currency, cost)].into()));
-            (Reverse(weight), self.log.name(name), currency)
-        });
-        dearest.truncate(MOST_APPLICATIONS);
+        let dearest = self.dearest_since(filter, dimension, Day::at(clock.start).plus(-1));
         let mut all: Vec<Series> = dearest
             .iter()
-            .map(|&((name, currency), _)| Series {
+            .map(|&(name, currency)| Series {
                 name,
                 currency,
                 levels: vec![Level::default(); length],
             })
             .collect();
-        let series_of_cell = self.cells.iter().zip(&mut prices).map(|(cell, prices)| {
-            let position = dearest.iter().position(|&(own, _)| Some(own) == key(cell));
-            prices.take_if(|_| position.is_none());
-            position.unwrap_or(0)
-        });
+        let is_searched: Vec<bool> = self
+            .log
+            .labels
+            .iter()
+            .map(|labels| {
+                dearest
+                    .iter()
+                    .any(|(name, _)| *name == dimension.of(labels))
+            })
+            .collect();
+        let series_of = |cell: &super::cells::Cell| {
+            let costs = cell
+                .costs
+                .as_ref()
+                .filter(|_| is_searched[cell.key.labels as usize])?;
+            let own = (self.label(cell, dimension), costs.currency);
+            dearest.iter().position(|&application| application == own)
+        };
+        let passes = self.passing(filter);
         let search = Search {
             audit: self,
             clock,
-            series_of_cell: series_of_cell.collect(),
-            prices,
+            series_of_cell: self
+                .cells
+                .iter()
+                .map(|cell| series_of(cell).unwrap_or(0) as u8)
+                .collect(),
+            prices: self.cell_prices(
+                &|cell| series_of(cell).is_some() && passes(cell),
+                Day::at(clock.start),
+            ),
         };
         let ends_of_files = self.ends_of_files();
         let mut file = (u32::MAX, 0.0);
         let mut logged_until = vec![0.0_f64; all.len()];
         for (record, cell, level) in self.record_levels(&search.prices) {
-            let until = &mut logged_until[search.series_of_cell[cell]];
+            let series = usize::from(search.series_of_cell[cell]);
+            let until = &mut logged_until[series];
             if file.0 != record.source {
                 file = (record.source, ends_of_files[&record.source]);
             }
             *until = until.max(file.1);
             if let Some(sum) = search
                 .point(record)
-                .and_then(|point| all[search.series_of_cell[cell]].levels.get_mut(point))
+                .and_then(|point| all[series].levels.get_mut(point))
             {
                 *sum += &level;
             }
@@ -273,32 +324,28 @@ impl Audit<'_> {
             }
         }
 
-        let mut suspects: Vec<_> = all
-            .iter()
-            .enumerate()
-            .flat_map(|series| {
-                series
-                    .1
-                    .suspects(clock)
-                    .into_iter()
-                    .map(move |suspect| (series, suspect))
-            })
-            .collect();
+        let of_each = cores::each(
+            all.iter().enumerate().collect(),
+            |series: (usize, &Series)| {
+                let suspects = series.1.suspects(clock).into_iter();
+                suspects
+                    .map(|suspect| (series, suspect))
+                    .collect::<Vec<_>>()
+            },
+        );
+        let mut suspects: Vec<_> = of_each.into_iter().flatten().collect();
         let size = |series: &Series, suspect: &Suspect| {
             let amount = if suspect.shift.during.end < series.levels.len() {
                 suspect.so_far
             } else {
                 suspect.weekly
             };
-            self.weight(&super::Amounts(
-                [(series.currency, Money::near(amount.abs()))].into(),
-            ))
+            self.dollars(Money::near(amount.abs()), series.currency)
         };
         suspects.order_by_key(|((_, series), suspect)| Reverse(size(series, suspect)));
-        suspects
-            .iter()
-            .take(MOST_INCIDENTS)
-            .map(|(series, suspect)| search.incident(dimension, *series, suspect))
-            .collect()
+        suspects.truncate(MOST_INCIDENTS);
+        cores::each(suspects, |(series, suspect)| {
+            search.incident(dimension, series, &suspect)
+        })
     }
 }

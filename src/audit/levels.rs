@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 use strum::VariantArray;
 
 use super::cells::Cell;
-use super::{Audit, Cause, Filter};
+use super::{Audit, Cause};
 use crate::logs::{Counts, Record};
 use crate::units::{Currency, Day};
 
@@ -89,6 +89,7 @@ impl std::ops::AddAssign<&Self> for Level {
 }
 
 impl Level {
+    #[inline]
     fn of(prices: &CellPrices, counts: Counts, [requests, records, lost]: [u64; 3]) -> Self {
         let tokens = by_kind(counts);
         let listed = cost(tokens, prices.each);
@@ -110,7 +111,7 @@ impl Level {
         Self::of(
             prices,
             sums.counts,
-            [sums.requests, sums.records, sums.lost.input()],
+            [sums.requests, sums.records, sums.lost().input()],
         )
     }
 
@@ -222,10 +223,13 @@ impl Level {
 }
 
 impl Audit<'_> {
-    /// For each cell, on the list of `day`. `None` where it is unpriced, or where the filter leaves it out.
-    pub(super) fn cell_prices(&self, filter: &Filter, day: Day) -> Vec<Option<CellPrices>> {
+    /// For each cell, on the list of `day`. `None` where it is unpriced or does not pass, as most may not.
+    pub(super) fn cell_prices(
+        &self,
+        passes: &dyn Fn(&Cell) -> bool,
+        day: Day,
+    ) -> Vec<Option<Box<CellPrices>>> {
         const MANY: u64 = 1_000_000;
-        let passes = self.passing(filter);
         let mut known = HashMap::default();
         let prices = |cell: &Cell| {
             let Cell { key, sums, costs } = cell;
@@ -237,7 +241,7 @@ impl Audit<'_> {
             let each = self
                 .tariffs
                 .of(key.labels)
-                .filter(|_| costs.tokens.is_some())
+                .filter(|_| costs.is_listed)
                 .map_or([flat, flat, flat, flat, 0.0], |tariff| {
                     *known
                         .entry((std::ptr::from_ref(tariff), key.price, key.marks))
@@ -263,12 +267,12 @@ impl Audit<'_> {
                             each
                         })
                 });
-            Some(CellPrices {
+            Some(Box::new(CellPrices {
                 currency: costs.currency,
                 each,
                 rest: (actual - cost(tokens, each)) / sums.records as f64,
                 cause: key.cause,
-            })
+            }))
         };
         self.cells.iter().map(prices).collect()
     }
@@ -276,7 +280,7 @@ impl Audit<'_> {
     /// Each dated record that has prices, with its cell's position and what it adds, in no order of time.
     pub(super) fn record_levels<'s>(
         &'s self,
-        prices: &'s [Option<CellPrices>],
+        prices: &'s [Option<Box<CellPrices>>],
     ) -> impl Iterator<Item = (&'s Record, usize, Level)> {
         let records = self
             .log

@@ -3,12 +3,14 @@
 mod causes;
 mod cells;
 mod changes;
+mod costs;
 mod course;
 mod doubts;
 mod finding;
 mod first_request;
 mod gaps;
 mod gate;
+mod groups;
 mod guarantee;
 mod incidents;
 mod levels;
@@ -20,6 +22,7 @@ mod requests;
 mod rolled;
 mod separators;
 mod settle;
+mod shares;
 mod shifts;
 pub(crate) mod strands;
 mod suspects;
@@ -33,18 +36,21 @@ pub use finding::{Cause, Evidence, Finding};
 pub use first_request::RequestShape;
 pub use gaps::GapBand;
 pub use gate::{Gate, GateFailure};
+pub use groups::Group;
 pub use guarantee::{Guarantee, GuaranteeDay, Measure, Unmeasured};
 pub use incidents::{Incident, Symptom, Typical};
 pub use reconcile::{Compared, Reconciliation};
-pub use report::{AuditReport, BillSource, CauseTotal, Group, Outcome, PricedAs};
+pub use report::{AuditReport, BillSource, CauseTotal, Outcome, PricedAs};
 pub use requests::{RequestRow, Timeline};
 pub use separators::Separator;
 pub use tariffs::{SettingError, Settings};
 pub use totals::{Amounts, Dimension, Filter, Totals};
 
-use crate::logs::{Log, Name, Record};
+use crate::cores;
+use crate::logs::{Log, Marks, Name, Record};
 use crate::pricing::{Api, Table};
-use cells::Cell;
+use cells::Cells;
+use shares::{Offsets, Share};
 use tariffs::Tariffs;
 
 /// Seconds east of UTC at a Unix time.
@@ -59,11 +65,13 @@ pub struct Audit<'a> {
     settled: Vec<settle::AsLogged>,
     /// Positions of the records by time. Undated ones come last, in the order of their files.
     order: Vec<u32>,
+    /// Every mark that some record has.
+    marks: Marks,
     /// Projects and models whose tenants have one prefix between them.
     shared_by_tenants: foldhash::HashSet<(Name, Name)>,
     /// For each record.
     findings: Vec<Finding>,
-    pub(crate) cells: Vec<Cell>,
+    pub(crate) cells: Cells,
     /// For each record.
     pub(crate) cell_of: Vec<u32>,
 }
@@ -73,21 +81,13 @@ impl<'a> Audit<'a> {
     pub fn new(mut log: Log, table: &'a Table, settings: &Settings, zone: Zone) -> Self {
         let tariffs = Tariffs::new(&log, table, settings);
         let settled = settle::settle(&mut log, &tariffs, settings.has_local_times.then_some(zone));
-        let time = |record: &Record| record.at().map_or(u64::MAX, |at| (at * 1e6) as u64);
-        let mut order: Vec<_> = log
-            .records
-            .iter()
-            .zip(0..)
-            .map(|(record, position)| (time(record), position))
-            .collect();
-        let origin = |position: u32| {
-            (
-                log.records[position as usize].source,
-                log.records[position as usize].ordinal,
-            )
-        };
-        order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| origin(a.1).cmp(&origin(b.1))));
-        let order = order.into_iter().map(|(_, position)| position).collect();
+        let dated = shares::by_time(&log);
+        let offsets = Offsets::of(zone, &dated);
+        let (shares, order) = cores::both(
+            || Share::split(&log, &dated),
+            || dated.iter().map(|dated| dated.position).collect(),
+        );
+        drop(dated);
         let mut audit = Self {
             log,
             table,
@@ -95,15 +95,56 @@ impl<'a> Audit<'a> {
             multiplier: settings.multiplier,
             settled,
             order,
+            marks: Marks::empty(),
             shared_by_tenants: foldhash::HashSet::default(),
             findings: Vec::new(),
-            cells: Vec::new(),
+            cells: Cells::default(),
             cell_of: Vec::new(),
         };
-        audit.shared_by_tenants = audit.find_shared_by_tenants();
-        audit.findings = audit.find_causes();
-        (audit.cells, audit.cell_of) = audit.sum_cells(zone);
+        audit.shared_by_tenants = cores::each(shares.iter().collect(), |share| {
+            audit.find_shared_by_tenants(share)
+        })
+        .into_iter()
+        .flatten()
+        .collect();
+        audit.judge(&shares, &offsets);
         audit
+    }
+
+    /// Gives every record its finding and its cell.
+    fn judge(&mut self, shares: &[Share], offsets: &Offsets) {
+        let judged = cores::each(shares.iter().collect(), |share| {
+            let findings = self.find_causes(share);
+            let cells = self.sum_cells(share, &findings, offsets);
+            (findings, cells)
+        });
+        // For each record: its share, and its place there.
+        let mut places = vec![(0_u32, 0_u32); self.order.len()];
+        for (number, share) in (0..).zip(shares) {
+            for (place, &position) in (0..).zip(&share.positions) {
+                places[position as usize] = (number, place);
+            }
+        }
+        let first_cells: Vec<usize> = (0..judged.len())
+            .map(|share| {
+                judged[..share]
+                    .iter()
+                    .map(|(_, (cells, _))| cells.len())
+                    .sum()
+            })
+            .collect();
+        let place_of = |position: usize| (places[position].0 as usize, places[position].1 as usize);
+        self.findings = cores::list(places.len(), |position| {
+            let (share, place) = place_of(position);
+            judged[share].0[place]
+        });
+        self.cell_of = cores::list(places.len(), |position| {
+            let (share, place) = place_of(position);
+            let (_, (_, cell_of)) = &judged[share];
+            first_cells[share] as u32 + cell_of[place]
+        });
+        self.cells = Cells(judged.into_iter().map(|(_, (cells, _))| cells).collect());
+        self.marks = self.cells.iter().map(|cell| cell.key.marks).collect();
     }
 
     /// The log as it was read, to audit under other settings.
@@ -112,16 +153,40 @@ impl<'a> Audit<'a> {
         self.log
     }
 
+    /// The filter as a test of a record's position.
+    fn passing_records<'s>(&'s self, filter: &Filter) -> impl Fn(usize) -> bool + use<'s, 'a> {
+        let passes: Option<Vec<bool>> = (*filter != Filter::default())
+            .then(|| self.cells.iter().map(self.passing(filter)).collect());
+        move |position| {
+            passes
+                .as_ref()
+                .is_none_or(|passes| passes[self.cell_of[position] as usize])
+        }
+    }
+
     /// The records that pass, by time, each with its position.
     pub fn records<'s>(
         &'s self,
         filter: &Filter,
     ) -> impl Iterator<Item = (usize, &'s Record)> + use<'s, 'a> {
-        let passes: Vec<bool> = self.cells.iter().map(self.passing(filter)).collect();
+        let passes = self.passing_records(filter);
         let positions = self.order.iter().map(|&position| position as usize);
         positions
-            .filter(move |&position| passes[self.cell_of[position] as usize])
+            .filter(move |&position| passes(position))
             .map(|position| (position, &self.log.records[position]))
+    }
+
+    /// The same in the order in which they are held, which is quicker.
+    fn unordered_records<'s>(
+        &'s self,
+        filter: &Filter,
+    ) -> impl Iterator<Item = (usize, &'s Record)> + use<'s, 'a> {
+        let passes = self.passing_records(filter);
+        self.log
+            .records
+            .iter()
+            .enumerate()
+            .filter(move |&(position, _)| passes(position))
     }
 
     pub fn api_of(&self, record: &Record) -> Option<Api> {

@@ -29,15 +29,8 @@ impl Audit<'_> {
         }
         let mut counted = [0.0; 2];
         let mut missing = [0.0; 2];
-        let passes: Vec<bool> = self.cells.iter().map(self.passing(filter)).collect();
-        for (record, &cell) in self
-            .log
-            .records
-            .iter()
-            .zip(&self.cell_of)
-            .filter(|(_, cell)| passes[**cell as usize])
-        {
-            let Some((at, day)) = record.at().zip(self.cells[cell as usize].key.day) else {
+        for (position, record) in self.unordered_records(filter) {
+            let Some((at, day)) = record.at().zip(self.key_of(position).day) else {
                 continue;
             };
             let [since_first, until_last] = [day.0 - first.0, last.0 - day.0];

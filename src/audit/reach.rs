@@ -1,9 +1,8 @@
 //! How far a request could have read, judged by what its project's and its tenant's requests read before.
 
-use std::collections::BTreeMap;
-
 use foldhash::{HashMap, HashSet};
 
+use super::shares::Share;
 use super::{Audit, Cause};
 use crate::logs::{Labels, Mark, Name, Record};
 
@@ -11,6 +10,8 @@ use crate::logs::{Labels, Mark, Name, Record};
 const LESSON: usize = 50;
 /// It is found to so many tokens.
 const STEP: u64 = 100;
+/// No model reads more, and a floor that high would be no use.
+const MOST_STEPS: u64 = 50_000;
 /// The share of reads that may lie below the floor, such as those just after a release.
 const STRAYS: f64 = 0.02;
 /// A break lasts: at least half of so many reads in a row stop short.
@@ -18,7 +19,8 @@ const RUN: usize = 20;
 
 /// For each of a pool's reads, the tokens that it lacks of the floor. Each comes with its request's input.
 fn shortfalls(reads: &[(u64, u64)]) -> Vec<u64> {
-    let mut seen: BTreeMap<u64, usize> = BTreeMap::new();
+    // How many reads have reached each step.
+    let mut seen: Vec<u32> = Vec::new();
     let mut count = 0;
     let mut inputs = 0.0;
     let mut floor = 0;
@@ -40,7 +42,9 @@ fn shortfalls(reads: &[(u64, u64)]) -> Vec<u64> {
             }
             is_broken = false;
         }
-        *seen.entry(read / STEP * STEP).or_default() += 1;
+        let step = (read / STEP).min(MOST_STEPS) as usize;
+        seen.resize(seen.len().max(step + 1), 0);
+        seen[step] += 1;
         count += 1;
         inputs += input as f64;
         if count == next_lesson {
@@ -48,11 +52,11 @@ fn shortfalls(reads: &[(u64, u64)]) -> Vec<u64> {
             let mut below = 0;
             floor = seen
                 .iter()
-                .find(|(_, times)| {
-                    below += **times;
-                    below as f64 > STRAYS * count as f64
+                .position(|times| {
+                    below += times;
+                    f64::from(below) > STRAYS * count as f64
                 })
-                .map_or(0, |(&read, _)| read);
+                .map_or(0, |step| step as u64 * STEP);
         }
         0
     };
@@ -160,7 +164,7 @@ impl Audit<'_> {
     }
 
     /// The projects and models whose tenants read everything even after their own entries would have lapsed.
-    pub(super) fn find_shared_by_tenants(&self) -> HashSet<(Name, Name)> {
+    pub(super) fn find_shared_by_tenants(&self, share: &Share) -> HashSet<(Name, Name)> {
         let mut lapses = HashMap::default();
         let mut readers = HashMap::<_, [Readers; 2]>::default();
         let has_tenants = self
@@ -168,7 +172,7 @@ impl Audit<'_> {
             .labels
             .iter()
             .any(|labels| self.lone_tenant(labels).is_some());
-        for &position in self.order.iter().take_while(|_| has_tenants) {
+        for &position in share.positions.iter().take_while(|_| has_tenants) {
             let record = &self.log.records[position as usize];
             let labels = self.log.labels_of(record);
             let Some((tenant, at)) = self
@@ -204,12 +208,16 @@ impl Audit<'_> {
             .collect()
     }
     /// For each record that stops short of what nearly all reads of its pool reached before, that number of tokens.
-    pub(super) fn broken_floors(&self, pools: &[u32]) -> HashMap<u32, u64> {
-        let mut by_pool = HashMap::<u32, (Vec<u32>, Vec<_>)>::default();
-        for &position in &self.order {
+    pub(super) fn broken_floors(&self, share: &Share, pools: &[u32]) -> HashMap<u32, u64> {
+        let mut by_pool: Vec<(Vec<u32>, Vec<_>)> = Vec::new();
+        by_pool.resize_with(
+            pools.iter().max().map_or(0, |&last| last as usize + 1),
+            Default::default,
+        );
+        for &position in &share.positions {
             let record = &self.log.records[position as usize];
             if record.has_gap() && record.counts.read > 0 && record.at().is_some() {
-                let (positions, reads) = by_pool.entry(pools[record.labels as usize]).or_default();
+                let (positions, reads) = &mut by_pool[pools[record.labels as usize] as usize];
                 // A rollup's row counts as a run of its mean request.
                 let requests = u64::from(record.requests.max(1));
                 for _ in 0..RUN.min(requests as usize) {
@@ -222,7 +230,7 @@ impl Audit<'_> {
             }
         }
         let broken = by_pool
-            .into_values()
+            .into_iter()
             .filter(|(positions, _)| positions.len() > LESSON)
             .flat_map(|(positions, reads)| {
                 let lacking = positions

@@ -1,5 +1,6 @@
 //! Our costs against what was billed: in the records themselves, or in a ledger by request or by UTC day.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -8,7 +9,11 @@ use rust_decimal::Decimal;
 use serde::Serialize;
 use strum::VariantArray;
 
+use super::cells::Sums;
+use super::costs::Pricer;
+use super::totals::Purse;
 use super::{Amounts, Audit, Filter};
+use crate::cores;
 use crate::logs::{Mark, Record};
 use crate::ordering::Order;
 use crate::units::{Currency, Day, Money};
@@ -27,6 +32,11 @@ pub struct Compared {
 impl Compared {
     pub fn difference(&self) -> Option<Money> {
         Some(self.billed - self.ours?)
+    }
+
+    /// Those that are not compared come after all others.
+    fn rank(&self) -> Reverse<Option<Money>> {
+        Reverse(self.difference().map(Money::abs))
     }
 
     /// To the last digit that the bill gives, but at least to the cent and at most to a millionth.
@@ -63,30 +73,120 @@ pub struct Reconciliation {
     /// Differences that were cut from the list to keep a screen short.
     #[serde(skip)]
     pub omitted: u64,
+    /// For each difference, listed or not, the bill as a multiple of our cost.
+    #[serde(skip)]
+    #[borsh(skip)]
+    pub(super) multiples: Vec<f64>,
 }
 
 impl Reconciliation {
     pub fn compared(&self) -> u64 {
         self.agreeing + self.differences.len() as u64 + self.omitted - self.not_compared
     }
+}
 
-    pub fn shorten(&mut self, most: usize) {
-        self.omitted += self.differences.len().saturating_sub(most) as u64;
-        self.differences.truncate(most);
+/// A [`Reconciliation`] while it is being made.
+#[derive(Default)]
+struct Reconciler {
+    counted: Reconciliation,
+    billed: Purse,
+    ours: Purse,
+    /// How many differences are listed, and the rank of the last of those once there have been more.
+    most: usize,
+    last_listed: Option<Reverse<Option<Money>>>,
+}
+
+impl Reconciler {
+    fn listing(most: usize) -> Self {
+        Self {
+            most,
+            ..Self::default()
+        }
     }
-    fn add(&mut self, compared: Compared) {
-        if let Some(ours) = compared.ours {
-            self.billed.add(compared.currency, compared.billed);
-            self.ours.add(compared.currency, ours);
+
+    /// `name` gives the subject and the model, if it comes to be listed.
+    fn add(
+        &mut self,
+        (billed, currency): (Money, Currency),
+        ours: Option<Money>,
+        name: impl FnOnce() -> [String; 2],
+    ) {
+        let mut compared = Compared {
+            subject: String::new(),
+            model: String::new(),
+            currency,
+            billed,
+            ours,
+        };
+        let counted = &mut self.counted;
+        if let Some(ours) = ours {
+            self.billed.add(currency, billed);
+            self.ours.add(currency, ours);
         } else {
-            self.not_compared += 1;
-            self.billed_not_compared
-                .add(compared.currency, compared.billed);
+            counted.not_compared += 1;
+            counted.billed_not_compared.add(currency, billed);
         }
         if compared.agrees() {
-            self.agreeing += 1;
-        } else {
-            self.differences.push(compared);
+            return counted.agreeing += 1;
+        }
+        counted
+            .multiples
+            .extend(ours.map(|ours| billed.approximate() / ours.approximate()));
+        if self.most == 0 || self.last_listed.is_some_and(|last| last <= compared.rank()) {
+            return counted.omitted += 1;
+        }
+        [compared.subject, compared.model] = name();
+        counted.differences.push(compared);
+        if counted.differences.len() / 2 >= self.most {
+            self.shorten();
+            self.last_listed = self.counted.differences.last().map(Compared::rank);
+        }
+    }
+
+    fn add_not_billed(&mut self, cost: &Amounts) {
+        if cost.0.values().any(|amount| *amount != Money::ZERO) {
+            self.counted.not_billed += 1;
+            for (&currency, &amount) in &cost.0 {
+                self.counted.logged_not_billed.add(currency, amount);
+            }
+        }
+    }
+
+    /// Takes in the comparisons of later records.
+    fn joined(mut self, mut later: Self) -> Self {
+        later
+            .billed
+            .held()
+            .for_each(|(currency, amount)| self.billed.add(currency, amount));
+        later
+            .ours
+            .held()
+            .for_each(|(currency, amount)| self.ours.add(currency, amount));
+        let (counted, more) = (&mut self.counted, &mut later.counted);
+        for (&currency, &amount) in &more.billed_not_compared.0 {
+            counted.billed_not_compared.add(currency, amount);
+        }
+        counted.agreeing += more.agreeing;
+        counted.not_compared += more.not_compared;
+        counted.omitted += more.omitted;
+        counted.differences.append(&mut more.differences);
+        counted.multiples.append(&mut more.multiples);
+        self
+    }
+
+    fn shorten(&mut self) {
+        let differences = &mut self.counted.differences;
+        differences.order_by_key(Compared::rank);
+        self.counted.omitted += differences.len().saturating_sub(self.most) as u64;
+        differences.truncate(self.most);
+    }
+
+    fn finished(mut self) -> Reconciliation {
+        self.shorten();
+        Reconciliation {
+            billed: self.billed.amounts(),
+            ours: self.ours.amounts(),
+            ..self.counted
         }
     }
 }
@@ -111,23 +211,6 @@ impl RequestCost<'_> {
     }
 }
 
-impl Reconciliation {
-    fn add_not_billed(&mut self, cost: &Amounts) {
-        if cost.0.values().any(|amount| *amount != Money::ZERO) {
-            self.not_billed += 1;
-            cost.0
-                .iter()
-                .for_each(|(&currency, &amount)| self.logged_not_billed.add(currency, amount));
-        }
-    }
-
-    fn sorted(mut self) -> Self {
-        self.differences
-            .order_by_key(|compared| std::cmp::Reverse(compared.difference().map(Money::abs)));
-        self
-    }
-}
-
 /// A day's or an unknown request's charge cannot be split by model or project.
 fn shows_day(filter: &Filter, day: Option<Day>) -> bool {
     filter.equal.is_empty()
@@ -145,18 +228,22 @@ impl Audit<'_> {
         }
     }
 
-    fn add_cost<'s>(&'s self, cost: &mut RequestCost<'s>, position: usize) {
+    fn add_cost<'s>(&'s self, cost: &mut RequestCost<'s>, position: usize, pricer: &mut Pricer) {
         let record = &self.log.records[position];
         if cost.model.is_empty() {
             cost.model = self.log.name(self.log.labels_of(record).model);
         }
-        let Some(costs) = self.cell_for(position).costs else {
+        let cell = self.cell_for(position, pricer);
+        let Some(costs) = cell.costs else {
             return cost.is_partial = true;
         };
         cost.actual.add(costs.currency, costs.actual);
-        costs
-            .listed
-            .inspect(|&listed| cost.listed.add(costs.currency, listed));
+        if let Some((listed, currency)) = pricer
+            .listed(&cell.key, &cell.sums)
+            .filter(|_| costs.is_listed)
+        {
+            cost.listed.add(currency, listed);
+        }
     }
 
     /// A bill has one line for all of a request's steps, so one step that passes brings the others.
@@ -167,9 +254,10 @@ impl Audit<'_> {
             .filter(|id| !id.is_empty())
             .map(|id| (id, RequestCost::default()))
             .collect();
+        let mut pricer = Pricer::new(self);
         for (position, record) in self.records(&Filter::default()) {
             if let Some(cost) = by_id.get_mut(self.billing_id(record)) {
-                self.add_cost(cost, position);
+                self.add_cost(cost, position, &mut pricer);
             }
         }
         by_id
@@ -180,53 +268,71 @@ impl Audit<'_> {
         &self,
         filter: &Filter,
         is_wanted: fn(&Record) -> bool,
+        most: usize,
     ) -> Reconciliation {
-        let mut reconciled = Reconciliation::default();
         if !self
             .log
             .records
             .iter()
             .any(|record| record.billed().is_some() && is_wanted(record))
         {
-            return reconciled;
+            return Reconciliation::default();
         }
         // Only a request with steps inside its response has several records.
-        let has_parts = self
-            .cells
-            .iter()
-            .any(|cell| cell.key.marks.contains(Mark::Part));
-        let by_id = if has_parts {
+        let by_id = if self.marks.contains(Mark::Part) {
             self.costs_by_id(filter)
         } else {
             HashMap::default()
         };
-
-        for (position, record) in self.records(filter).filter(|(_, record)| is_wanted(record)) {
-            let Some((amount, currency)) = record.billed() else {
-                continue;
-            };
-            let ours = match by_id.get(self.billing_id(record)) {
-                Some(cost) => cost.of(&cost.listed, currency),
-                None => self.listed_cost(position, currency),
-            };
-            let mut compared = Compared {
-                subject: String::new(),
-                model: String::new(),
-                currency,
-                billed: Money(amount),
-                ours,
-            };
-            if !compared.agrees() {
-                compared.subject = self.name_of(record);
-                compared.model = self.log.name(self.log.labels_of(record).model).into();
+        let passes = self.passing_records(filter);
+        let reconcile = |positions: &[u32]| {
+            let mut reconciler = Reconciler::listing(most);
+            let mut pricer = Pricer::new(self);
+            for position in positions
+                .iter()
+                .map(|&position| position as usize)
+                .filter(|&position| passes(position))
+            {
+                let record = &self.log.records[position];
+                let Some((amount, currency)) = record.billed().filter(|_| is_wanted(record)) else {
+                    continue;
+                };
+                let with_steps = (!by_id.is_empty())
+                    .then(|| by_id.get(self.billing_id(record)))
+                    .flatten();
+                let ours = if let Some(cost) = with_steps {
+                    cost.of(&cost.listed, currency)
+                } else {
+                    let listed = pricer.listed(self.key_of(position), &Sums::of(record, 0));
+                    listed
+                        .filter(|(_, listed_in)| *listed_in == currency)
+                        .map(|(cost, _)| cost)
+                };
+                let name = || {
+                    [
+                        self.name_of(record),
+                        self.log.name(self.log.labels_of(record).model).into(),
+                    ]
+                };
+                reconciler.add((Money(amount), currency), ours, name);
             }
-            reconciled.add(compared);
-        }
-        reconciled.sorted()
+            reconciler
+        };
+        let pieces = cores::each(
+            self.order
+                .chunks(cores::piece_length(self.order.len()))
+                .collect(),
+            reconcile,
+        );
+        pieces
+            .into_iter()
+            .reduce(Reconciler::joined)
+            .unwrap_or_default()
+            .finished()
     }
 
-    fn reconcile_requests(&self, filter: &Filter) -> Reconciliation {
-        let mut reconciled = Reconciliation::default();
+    fn reconcile_requests(&self, filter: &Filter, most: usize) -> Reconciliation {
+        let mut reconciled = Reconciler::listing(most);
         let mut charges: BTreeMap<(&str, Currency), (Money, Option<Day>)> = BTreeMap::new();
         for charge in self
             .log
@@ -240,21 +346,15 @@ impl Audit<'_> {
                 .0 += Money(charge.amount);
         }
         if charges.is_empty() {
-            return reconciled;
+            return Reconciliation::default();
         }
         let by_id = self.costs_by_id(filter);
         for (&(id, currency), &(billed, day)) in &charges {
             let cost = by_id.get(id);
             if cost.is_some() || shows_day(filter, day) {
-                let model = cost.map_or("", |cost| cost.model).into();
+                let model = cost.map_or("", |cost| cost.model);
                 let ours = cost.and_then(|cost| cost.of(&cost.actual, currency));
-                reconciled.add(Compared {
-                    subject: id.into(),
-                    model,
-                    currency,
-                    billed,
-                    ours,
-                });
+                reconciled.add((billed, currency), ours, || [id.into(), model.into()]);
             }
         }
         let is_billed = |id: &str| {
@@ -266,17 +366,20 @@ impl Audit<'_> {
             .iter()
             .filter(|(id, _)| !is_billed(id))
             .for_each(|(_, cost)| reconciled.add_not_billed(&cost.actual));
+        let mut pricer = Pricer::new(self);
         for (position, _) in self
             .records(filter)
             .filter(|(_, record)| self.billing_id(record).is_empty())
         {
-            reconciled.add_not_billed(&self.record_totals(position).cost);
+            if let Some(costs) = self.cell_for(position, &mut pricer).costs {
+                reconciled.add_not_billed(&Amounts([(costs.currency, costs.actual)].into()));
+            }
         }
-        reconciled.sorted()
+        reconciled.finished()
     }
 
-    fn reconcile_days(&self, filter: &Filter) -> Reconciliation {
-        let mut reconciled = Reconciliation::default();
+    fn reconcile_days(&self, filter: &Filter, most: usize) -> Reconciliation {
+        let mut reconciled = Reconciler::listing(most);
         let mut charges: BTreeMap<(Option<Day>, Currency), Money> = BTreeMap::new();
         for charge in self
             .log
@@ -287,7 +390,7 @@ impl Audit<'_> {
             *charges.entry((charge.day, charge.currency)).or_default() += Money(charge.amount);
         }
         if charges.is_empty() {
-            return reconciled;
+            return Reconciliation::default();
         }
         let mut logged: BTreeMap<(Option<Day>, Currency), Money> = BTreeMap::new();
         for (day, costs) in self
@@ -302,12 +405,8 @@ impl Audit<'_> {
             .filter(|((day, _), _)| shows_day(filter, *day))
         {
             let subject = day.map(|day| day.to_string()).unwrap_or_default();
-            reconciled.add(Compared {
-                subject,
-                model: String::new(),
-                currency,
-                billed,
-                ours: logged.remove(&(day, currency)),
+            reconciled.add((billed, currency), logged.remove(&(day, currency)), || {
+                [subject, String::new()]
             });
         }
         for ((_, currency), cost) in logged
@@ -316,15 +415,16 @@ impl Audit<'_> {
         {
             reconciled.add_not_billed(&Amounts([(currency, cost)].into()));
         }
-        reconciled.sorted()
+        reconciled.finished()
     }
 
     /// The records' own billed costs, then a ledger's by request, then a ledger's by day. Any may be empty.
-    pub fn reconcile(&self, filter: &Filter) -> [Reconciliation; 3] {
+    /// Each lists its `most` largest differences.
+    pub fn reconcile(&self, filter: &Filter, most: usize) -> [Reconciliation; 3] {
         [
-            self.reconcile_records(filter, |_| true),
-            self.reconcile_requests(filter),
-            self.reconcile_days(filter),
+            self.reconcile_records(filter, |_| true, most),
+            self.reconcile_requests(filter, most),
+            self.reconcile_days(filter, most),
         ]
     }
 }

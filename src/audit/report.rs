@@ -8,11 +8,12 @@ use serde::Serialize;
 
 use super::doubts::DOUBTFUL;
 use super::{
-    Amounts, Audit, Cause, Dimension, Doubt, Filter, GapBand, Gate, Guarantee, Reconciliation,
-    Totals,
+    Amounts, Audit, Cause, Dimension, Doubt, Filter, GapBand, Gate, Group, Guarantee,
+    Reconciliation, Totals,
 };
+use crate::cores;
 use crate::logs::{Mark, Source};
-use crate::ordering::Order;
+use crate::ordering::{Order, first_in_order};
 use crate::pricing::TableId;
 use crate::units::{Day, Money};
 
@@ -27,14 +28,6 @@ const NOTED: [Mark; 8] = [
     Mark::NotCharged,
     Mark::IdReused,
 ];
-
-#[derive(Debug, Clone, PartialEq, Serialize, BorshSerialize, BorshDeserialize)]
-pub struct Group {
-    /// `None` where the log does not say.
-    pub key: BTreeMap<Dimension, Option<String>>,
-    #[serde(flatten)]
-    pub totals: Totals,
-}
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, BorshSerialize, BorshDeserialize)]
 pub struct CauseTotal {
@@ -133,6 +126,9 @@ pub struct AuditReport {
     pub gate: Option<Gate>,
     pub reconciliation: BTreeMap<BillSource, Reconciliation>,
     pub models: Vec<PricedAs>,
+    /// In a short report: how many of the least used are left out of `models`, and their requests.
+    #[serde(skip)]
+    pub other_models: (usize, u64),
     /// How many records have each mark.
     pub notes: BTreeMap<Mark, u64>,
     pub duplicates: u64,
@@ -171,74 +167,6 @@ impl AuditReport {
 }
 
 impl Audit<'_> {
-    /// The filter's cells, in one list for each combination of values.
-    fn grouped<'s>(
-        &'s self,
-        filter: &'s Filter,
-        by: &[Dimension],
-    ) -> Vec<Vec<&'s super::cells::Cell>> {
-        // Cells of one set of labels differ only in their day, so each set is looked up once.
-        let mut numbers: foldhash::HashMap<Vec<crate::logs::Name>, usize> =
-            foldhash::HashMap::default();
-        let mut number_of_labels = vec![None; self.log.labels.len()];
-        let mut groups: foldhash::HashMap<_, Vec<_>> = foldhash::HashMap::default();
-        for cell in self.cells(filter).filter(|_| !by.is_empty()) {
-            let number = *number_of_labels[cell.key.labels as usize].get_or_insert_with(|| {
-                let next = numbers.len();
-                *numbers
-                    .entry(
-                        by.iter()
-                            .map(|&dimension| self.label(cell, dimension))
-                            .collect(),
-                    )
-                    .or_insert(next)
-            });
-            groups
-                .entry((
-                    number,
-                    cell.key.day.filter(|_| by.contains(&Dimension::Day)),
-                ))
-                .or_default()
-                .push(cell);
-        }
-        groups.into_values().collect()
-    }
-
-    fn group_of(&self, cells: &[&super::cells::Cell], by: &[Dimension]) -> Group {
-        let value = |dimension| {
-            Some(self.value(cells[0], dimension))
-                .filter(|value| !value.is_empty())
-                .map(String::from)
-        };
-        Group {
-            key: by
-                .iter()
-                .map(|&dimension| (dimension, value(dimension)))
-                .collect(),
-            totals: Totals::of(cells.iter().copied()),
-        }
-    }
-
-    fn by_values(
-        &self,
-        a: &super::cells::Cell,
-        b: &super::cells::Cell,
-        by: &[Dimension],
-    ) -> Ordering {
-        let values = |cell| by.iter().map(move |&dimension| self.value(cell, dimension));
-        values(a).cmp(values(b))
-    }
-
-    /// In the order of their values.
-    pub fn groups(&self, filter: &Filter, by: &[Dimension]) -> Vec<Group> {
-        let mut groups = self.grouped(filter, by);
-        groups.order_by(|a, b| self.by_values(a[0], b[0], by));
-        groups
-            .iter()
-            .map(|cells| self.group_of(cells, by))
-            .collect()
-    }
-
     pub fn causes(&self, filter: &Filter) -> BTreeMap<Cause, CauseTotal> {
         let mut causes: BTreeMap<Cause, CauseTotal> = BTreeMap::new();
         for cell in self.cells(filter) {
@@ -246,61 +174,11 @@ impl Audit<'_> {
                 continue;
             };
             total.requests += cell.sums.requests;
-            total.tokens = total.tokens.saturating_add(cell.sums.lost.input());
+            total.tokens = total.tokens.saturating_add(cell.sums.lost().input());
             cell.costs
                 .inspect(|costs| total.cost.add(costs.currency, costs.misses));
         }
         causes
-    }
-
-    /// Days are in order, and anything else has the dearest first. Those past `most` are counted and summed.
-    pub fn ranked_groups(
-        &self,
-        filter: &Filter,
-        by: &[Dimension],
-        most: usize,
-    ) -> (Vec<Group>, Option<(usize, Totals)>) {
-        let rank = |cells: &[&super::cells::Cell]| {
-            let in_dollars = |costs: super::cells::Costs| {
-                Money(costs.currency.convert(
-                    costs.actual.0,
-                    crate::units::Currency::Usd,
-                    self.table.exchange_rate.cny_per_usd,
-                ))
-            };
-            let cost: Money = cells
-                .iter()
-                .filter_map(|cell| cell.costs)
-                .map(in_dollars)
-                .sum();
-            Reverse((
-                cost,
-                cells.iter().map(|cell| cell.sums.requests).sum::<u64>(),
-            ))
-        };
-        let mut groups: Vec<_> = self
-            .grouped(filter, by)
-            .into_iter()
-            .map(|cells| ((by[0] != Dimension::Day).then(|| rank(&cells)), cells))
-            .collect();
-        groups.order_by(|a, b| {
-            a.0.cmp(&b.0)
-                .then_with(|| self.by_values(a.1[0], b.1[0], by))
-        });
-        let rest = groups.split_off(groups.len().min(most));
-        let rest = (!rest.is_empty()).then(|| {
-            (
-                rest.len(),
-                Totals::of(rest.iter().flat_map(|(_, cells)| cells.iter().copied())),
-            )
-        });
-        (
-            groups
-                .iter()
-                .map(|(_, cells)| self.group_of(cells, by))
-                .collect(),
-            rest,
-        )
     }
 
     pub fn has_own_prices(&self, filter: &Filter) -> bool {
@@ -309,35 +187,49 @@ impl Audit<'_> {
             .any(|tariff| !tariff.deal.is_list())
     }
 
-    fn priced_as(&self, filter: &Filter) -> Vec<PricedAs> {
-        let mut requests = vec![[None; 2]; self.log.labels.len()];
+    /// The `most` busiest by name, and how many others there are with how many requests.
+    fn priced_as(&self, filter: &Filter, most: usize) -> (Vec<PricedAs>, (usize, u64)) {
+        let mut of_labels = vec![[None; 2]; self.log.labels.len()];
         for cell in self.cells(filter) {
-            requests[cell.key.labels as usize][usize::from(cell.key.charged_in.is_some())]
-                .get_or_insert((cell, 0))
-                .1 += cell.sums.requests;
+            *of_labels[cell.key.labels as usize][usize::from(cell.key.charged_in.is_some())]
+                .get_or_insert(0) += cell.sums.requests;
         }
-        let mut models: BTreeMap<_, u64> = BTreeMap::new();
-        for (cell, requests) in requests.into_iter().flatten().flatten() {
+        let mut models: foldhash::HashMap<_, u64> = foldhash::HashMap::default();
+        for ((set, labels), requests) in (0..).zip(&self.log.labels).zip(of_labels) {
             let listed = self
                 .tariffs
-                .of(cell.key.labels)
+                .of(set)
                 .map(|tariff| [&tariff.offer.model.id, &tariff.tier, &tariff.region]);
-            let is_own_charge = cell.key.charged_in.is_some();
-            *models
-                .entry((self.value(cell, Dimension::Model), listed, is_own_charge))
-                .or_default() += requests;
+            for (is_own_charge, requests) in [false, true].into_iter().zip(requests) {
+                if let Some(requests) = requests {
+                    *models
+                        .entry((self.log.name(labels.model), listed, is_own_charge))
+                        .or_default() += requests;
+                }
+            }
         }
-        let mut priced = Vec::new();
-        for ((logged, listed, is_own_charge), requests) in models {
-            let listed = listed.map(|listed| listed.map(String::clone));
-            priced.push(PricedAs {
+        let models: Vec<_> = models
+            .into_iter()
+            .map(|(model, requests)| (Reverse(requests), model))
+            .collect();
+        let busiest = first_in_order(models.len(), most, &mut |a, b| models[a].cmp(&models[b]));
+        let priced_as = |position: usize| {
+            let (Reverse(requests), (logged, listed, is_own_charge)) = models[position];
+            PricedAs {
                 logged: logged.into(),
-                listed,
+                listed: listed.map(|listed| listed.map(String::clone)),
                 is_own_charge,
                 requests,
-            });
-        }
-        priced
+            }
+        };
+        let mut listed: Vec<PricedAs> = busiest.into_iter().map(priced_as).collect();
+        listed.order_by(Ord::cmp);
+        let all_requests: u64 = models.iter().map(|(requests, _)| requests.0).sum();
+        let others = (
+            models.len() - listed.len(),
+            all_requests - listed.iter().map(|model| model.requests).sum::<u64>(),
+        );
+        (listed, others)
     }
 
     /// `target` is a promised eligible hit rate, as a fraction.
@@ -347,8 +239,38 @@ impl Audit<'_> {
         by: &[Dimension],
         target: Option<rust_decimal::Decimal>,
     ) -> AuditReport {
+        AuditReport {
+            groups: self.groups(filter, by),
+            ..self.short_report(filter, target, usize::MAX)
+        }
+    }
+
+    /// With no groups, and at most so many models and differences from each bill.
+    pub fn short_report(
+        &self,
+        filter: &Filter,
+        target: Option<rust_decimal::Decimal>,
+        most: usize,
+    ) -> AuditReport {
+        let (incidents, report) = cores::both(
+            || self.incidents(filter),
+            || self.report_of_sums(filter, target, most),
+        );
+        AuditReport {
+            incidents,
+            ..report
+        }
+    }
+
+    fn report_of_sums(
+        &self,
+        filter: &Filter,
+        target: Option<rust_decimal::Decimal>,
+        most: usize,
+    ) -> AuditReport {
         let sources = &self.log.sources;
-        let reconciled = self.reconcile(filter);
+        let (models, other_models) = self.priced_as(filter, most);
+        let reconciled = self.reconcile(filter, most);
         let doubts = self.doubts(filter, Some(&reconciled[0]));
         let reconciled = [
             BillSource::Records,
@@ -369,7 +291,7 @@ impl Audit<'_> {
             multiplier: self.multiplier,
             filter: filter.clone(),
             is_sample: sources.iter().any(|source| source.is_sample),
-            incidents: self.incidents(filter),
+            incidents: Vec::new(),
             has_ledger: !self.log.charges.is_empty(),
             outcome: Outcome::of(&total),
             largest_waste: causes_by_cost
@@ -384,7 +306,7 @@ impl Audit<'_> {
                 .collect(),
             window: self.window(filter),
             total,
-            groups: self.groups(filter, by),
+            groups: Vec::new(),
             causes,
             gaps: self.gaps(filter),
             doubts,
@@ -395,7 +317,8 @@ impl Audit<'_> {
             reconciliation: reconciled
                 .filter(|(_, part)| *part != Reconciliation::default())
                 .collect(),
-            models: self.priced_as(filter),
+            models,
+            other_models,
             notes: self.marked(filter, &[&DOUBTFUL[..], &NOTED].concat()),
             duplicates: self.log.duplicates,
             ignored: sources.iter().map(|source| source.ignored).sum(),

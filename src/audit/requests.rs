@@ -1,10 +1,14 @@
 //! Single requests: the dearest misses, and a conversation in order.
 
+use std::cmp::Reverse;
+
 use borsh::{BorshDeserialize, BorshSerialize};
 
+use super::costs::{Costs, Pricer};
 use super::{Amounts, Audit, Filter, Finding};
 use crate::logs::{Counts, Record};
-use crate::ordering::Order;
+use crate::ordering::first_in_order;
+use crate::units::Money;
 
 #[derive(Debug, Clone, PartialEq, BorshSerialize, BorshDeserialize)]
 pub struct RequestRow {
@@ -53,18 +57,17 @@ impl Audit<'_> {
         }
     }
 
-    fn miss_cost(&self, position: usize) -> Amounts {
-        Amounts(
-            self.cell_for(position)
-                .costs
-                .iter()
-                .map(|costs| (costs.currency, costs.misses))
-                .collect(),
-        )
-    }
-
     pub fn request(&self, position: usize) -> RequestRow {
         let record = &self.log.records[position];
+        let costs = self.cell_for(position, &mut Pricer::new(self)).costs;
+        let amounts = |part: fn(&Costs) -> Money| {
+            Amounts(
+                costs
+                    .iter()
+                    .map(|costs| (costs.currency, part(costs)))
+                    .collect(),
+            )
+        };
         let labels = self.log.labels_of(record);
         let diagnosis = record
             .extra
@@ -79,9 +82,9 @@ impl Audit<'_> {
             project: self.log.name(labels.project).into(),
             conversation: self.log.name(labels.conversation).into(),
             counts: record.counts,
-            cost: self.record_totals(position).cost,
+            cost: amounts(|costs| costs.actual),
             finding: self.findings[position],
-            miss_cost: self.miss_cost(position),
+            miss_cost: amounts(|costs| costs.misses),
             diagnosis: diagnosis
                 .map(|(reason, _)| reason.clone())
                 .unwrap_or_default(),
@@ -90,20 +93,23 @@ impl Audit<'_> {
 
     /// Dearest first.
     pub fn worst_misses(&self, filter: &Filter, most: usize) -> Vec<RequestRow> {
-        let positions = self.records(filter).map(|(position, _)| position);
-        let mut misses: Vec<usize> = positions
-            .filter(|&position| self.findings[position].cause.is_some())
-            .collect();
-        misses.order_by_key(|&position| {
-            std::cmp::Reverse((
-                self.weight(&self.miss_cost(position)),
-                self.findings[position].lost,
-            ))
+        let mut pricer = Pricer::new(self);
+        let weighed = |(position, _): (usize, &Record)| {
+            let Finding { cause, lost, .. } = self.findings[position];
+            cause?;
+            let costs = self.cell_for(position, &mut pricer).costs;
+            let dollars = costs.map_or(Money::ZERO, |costs| {
+                self.dollars(costs.misses, costs.currency)
+            });
+            Some((Reverse((dollars, lost)), position))
+        };
+        let misses: Vec<_> = self.records(filter).filter_map(weighed).collect();
+        let worst = first_in_order(misses.len(), most, &mut |a, b| {
+            misses[a].0.cmp(&misses[b].0)
         });
-        misses
+        worst
             .into_iter()
-            .take(most)
-            .map(|position| self.request(position))
+            .map(|miss| self.request(misses[miss].1))
             .collect()
     }
 

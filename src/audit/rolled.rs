@@ -159,37 +159,39 @@ impl Row<'_> {
     }
 }
 
-impl Audit<'_> {
-    /// `pools` has a number for each set of labels, and `floors` an entry for each record that stops short.
-    pub(super) fn judge_rollups(
-        &self,
-        pools: &[u32],
-        floors: &HashMap<u32, u64>,
-        findings: &mut [Finding],
-    ) {
-        let mut states: HashMap<u32, Pool> = HashMap::default();
-        for &position in &self.order {
-            let record = &self.log.records[position as usize];
-            let Some(rolled) = record.rolled().filter(|_| {
-                !record.marks.contains(Mark::Unauditable)
-                    && record.counts.input() > 0
-                    && record.requests > 0
-            }) else {
-                continue;
-            };
-            let pool = states.entry(pools[record.labels as usize]).or_default();
-            let (own_lifetime, is_best_effort) = self.tariffs.lifetime(record);
-            let row = Row {
-                record,
-                rolled,
-                lifetime: pool
-                    .lifetime
-                    .filter(|_| record.counts.write == 0)
-                    .unwrap_or(own_lifetime),
-                is_best_effort,
-            };
-            findings[position as usize] = row.finding(*pool, floors.get(&position).copied());
-            row.teach(pool);
-        }
+/// Follows each pool's rows, in the order of time.
+#[derive(Default)]
+pub(super) struct Rollups(HashMap<u32, Pool>);
+
+impl Rollups {
+    /// `pool` is the number of the row's pool, and `floor` is given if the row stops short.
+    pub fn judge(
+        &mut self,
+        audit: &Audit,
+        record: &Record,
+        pool: u32,
+        floor: Option<u64>,
+    ) -> Finding {
+        let Some(rolled) = record.rolled().filter(|_| {
+            !record.marks.contains(Mark::Unauditable)
+                && record.counts.input() > 0
+                && record.requests > 0
+        }) else {
+            return Finding::default();
+        };
+        let pool = self.0.entry(pool).or_default();
+        let (own_lifetime, is_best_effort) = audit.tariffs.lifetime(record);
+        let row = Row {
+            record,
+            rolled,
+            lifetime: pool
+                .lifetime
+                .filter(|_| record.counts.write == 0)
+                .unwrap_or(own_lifetime),
+            is_best_effort,
+        };
+        let finding = row.finding(*pool, floor);
+        row.teach(pool);
+        finding
     }
 }

@@ -140,7 +140,7 @@ impl Search<'_> {
         for (record, _, level) in self
             .audit
             .record_levels(&self.prices)
-            .filter(|(_, cell, _)| self.series_of_cell[*cell] == series)
+            .filter(|(_, cell, _)| usize::from(self.series_of_cell[*cell]) == series)
         {
             let Some(point) = self.point(record).filter(|&point| point < during.end) else {
                 continue;

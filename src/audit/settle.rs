@@ -6,6 +6,7 @@ use rust_decimal::prelude::ToPrimitive;
 
 use super::Zone;
 use super::tariffs::{Tariff, Tariffs};
+use crate::cores;
 use crate::logs::{Counts, Log, Mark, Marks, Record};
 use crate::pricing::{Api, Expiry};
 use crate::units::{DAY, HOUR};
@@ -52,8 +53,17 @@ pub(super) fn unsettle(log: &mut Log, changed: &[AsLogged]) {
 pub(super) fn settle(log: &mut Log, tariffs: &Tariffs, zone: Option<Zone>) -> Vec<AsLogged> {
     let mut changed = mark_oversized_rows(log, tariffs);
     mark_tables_of_days(log);
-    mark_daily_rows(log);
-    mark_repeated_sums(log);
+    if log
+        .records
+        .iter()
+        .any(|record| record.marks.contains(Mark::Aggregate))
+    {
+        mark_daily_rows(log);
+        mark_repeated_sums(log);
+    }
+    if let Some(zone) = zone {
+        changed.extend(move_to_zone(log, zone));
+    }
     // Whatever model answers Claude Code, it is through Anthropic's API.
     let transcripts: HashSet<u32> = log
         .sources
@@ -62,15 +72,14 @@ pub(super) fn settle(log: &mut Log, tariffs: &Tariffs, zone: Option<Zone>) -> Ve
         .map(|source| source.number)
         .collect();
     let tables: HashSet<u32> = table_sources(log).collect();
-    for (position, record) in log.records.iter_mut().enumerate() {
-        if let Some((zone, at)) = zone
-            .zip(record.at())
-            .filter(|_| has_clock_but_no_zone(record))
-        {
-            changed.push(AsLogged::of(position, record));
-            record.move_to(at - f64::from(zone(at - f64::from(zone(at)))));
-            record.marks.remove(Mark::ZoneAssumed);
-        }
+    let has_other_names: Vec<bool> = (0..log.labels.len() as u32)
+        .map(|labels| {
+            tariffs
+                .of(labels)
+                .is_some_and(|tariff| has_no_such_names(&tariff.offer.model.id))
+        })
+        .collect();
+    let settle_record = |position: usize, record: &mut Record, changed: &mut Vec<AsLogged>| {
         let tariff = tariffs.of(record.labels);
         record.marks.remove(Mark::InputUnclear);
         if let Some(tariff) = tariff {
@@ -84,12 +93,35 @@ pub(super) fn settle(log: &mut Log, tariffs: &Tariffs, zone: Option<Zone>) -> Ve
                 && if tables.contains(&record.source) {
                     !matches!(tariff.offer.rules.api, Api::Anthropic | Api::Bedrock)
                 } else {
-                    has_no_such_names(&tariff.offer.model.id)
-                        && !transcripts.contains(&record.source)
+                    has_other_names[record.labels as usize] && !transcripts.contains(&record.source)
                 };
             record.marks.set(Mark::InputUnclear, is_unclear);
         }
         mark(record, tariff, tariffs);
+    };
+    let length = cores::piece_length(log.records.len());
+    let pieces = cores::each(
+        log.records.chunks_mut(length).enumerate().collect(),
+        |(piece, records)| {
+            let mut changed = Vec::new();
+            for (position, record) in (piece * length..).zip(records) {
+                settle_record(position, record, &mut changed);
+            }
+            changed
+        },
+    );
+    changed.extend(pieces.into_iter().flatten());
+    changed
+}
+
+fn move_to_zone(log: &mut Log, zone: Zone) -> Vec<AsLogged> {
+    let mut changed = Vec::new();
+    for (position, record) in log.records.iter_mut().enumerate() {
+        if let Some(at) = record.at().filter(|_| has_clock_but_no_zone(record)) {
+            changed.push(AsLogged::of(position, record));
+            record.move_to(at - f64::from(zone(at - f64::from(zone(at)))));
+            record.marks.remove(Mark::ZoneAssumed);
+        }
     }
     changed
 }
@@ -118,6 +150,9 @@ fn mark_oversized_rows(log: &mut Log, tariffs: &Tariffs) -> Vec<AsLogged> {
         .filter(|record| is_oversized(record))
         .map(|record| record.source)
         .collect();
+    if files_of_sums.is_empty() {
+        return Vec::new();
+    }
     let is_sum = |(_, record): &(usize, &Record)| {
         let is_like_one =
             || record.at().is_none_or(|at| at % HOUR == 0.0) && log.id(record).is_empty();
@@ -147,10 +182,12 @@ fn table_sources(log: &Log) -> impl Iterator<Item = u32> {
 fn mark_tables_of_days(log: &mut Log) {
     let mut rows: HashMap<u32, u64> = table_sources(log).map(|source| (source, 0)).collect();
     for record in &log.records {
-        if record.marks.contains(Mark::AtMidnight) && log.id(record).is_empty() {
-            rows.entry(record.source).and_modify(|rows| *rows += 1);
-        } else if rows.remove(&record.source).is_some() && rows.is_empty() {
+        if rows.is_empty() {
             return;
+        } else if record.marks.contains(Mark::AtMidnight) && log.id(record).is_empty() {
+            rows.entry(record.source).and_modify(|rows| *rows += 1);
+        } else {
+            rows.remove(&record.source);
         }
     }
     for record in log

@@ -6,24 +6,36 @@ use std::hash::Hash;
 
 /// Numbers each distinct key from 0. Gives the number for each set of labels.
 pub(crate) fn numbered<K: Hash + Eq>(log: &Log, key: impl Fn(&Labels) -> K) -> Vec<u32> {
-    let mut numbers = HashMap::new();
-    let number = |labels| {
-        let next = numbers.len() as u32;
-        *numbers.entry(key(labels)).or_insert(next)
-    };
-    log.labels.iter().map(number).collect()
+    number_sets(log, &mut (0..log.labels.len()), key)
+}
+
+/// Any set that is not among `sets` gets 0.
+pub(super) fn number_sets<K: Hash + Eq>(
+    log: &Log,
+    sets: &mut dyn Iterator<Item = usize>,
+    key: impl Fn(&Labels) -> K,
+) -> Vec<u32> {
+    let mut known = HashMap::new();
+    let mut numbers = vec![0; log.labels.len()];
+    for set in sets {
+        let next = known.len() as u32;
+        numbers[set] = *known.entry(key(&log.labels[set])).or_insert(next);
+    }
+    numbers
 }
 
 pub(super) fn thread(labels: &Labels) -> (Name, Name, Name) {
     (labels.project, labels.conversation, labels.agent)
 }
 
-/// For each set of labels, the number of its strand, and that of its pool.
-pub(crate) fn strands_and_pools(log: &Log) -> (Vec<u32>, Vec<u32>) {
-    (
-        numbered(log, |labels| (thread(labels), labels.model, labels.route)),
-        numbered(log, |labels| (labels.project, labels.model, labels.route)),
-    )
+/// One thread's requests to one model on one route.
+pub(crate) fn strand(labels: &Labels) -> impl Hash + Eq + use<> {
+    (thread(labels), labels.model, labels.route)
+}
+
+/// One project's cache for one model on one route.
+pub(crate) fn pool(labels: &Labels) -> impl Hash + Eq + use<> {
+    (labels.project, labels.model, labels.route)
 }
 
 pub(super) fn is_miss(record: &Record, read: u64, reusable: u64) -> bool {

@@ -403,6 +403,11 @@ impl<'a> Tariffs<'a> {
         self.all[self.of_labels[labels as usize]].as_deref()
     }
 
+    /// Sets of labels with one number have one tariff.
+    pub fn number_of(&self, labels: u32) -> usize {
+        self.of_labels[labels as usize]
+    }
+
     pub fn varies_by_route(&self, labels: u32) -> bool {
         self.is_routed[self.of_labels[labels as usize]]
     }

@@ -6,10 +6,12 @@ use std::collections::BTreeMap;
 use borsh::{BorshDeserialize, BorshSerialize};
 use serde::Serialize;
 
-use super::cells::Cell;
+use strum::VariantArray;
+
+use super::cells::{Cell, Sums};
 use super::{Audit, Cause};
 use crate::cache::HitRate;
-use crate::logs::{Labels, Mark, Name};
+use crate::logs::{Counts, Labels, Mark, Name};
 use crate::units::{Currency, Day, Money};
 
 /// Different currencies are never added.
@@ -54,40 +56,67 @@ pub struct Totals {
     /// Some requests used the cache, and nothing shows what they would have cost without it.
     #[serde(skip)]
     pub has_unknown_saving: bool,
-    #[serde(skip)]
-    eligible: HitRate,
-    #[serde(skip)]
-    of_all_input: HitRate,
 }
 
-impl Totals {
-    pub(super) fn of<'a>(cells: impl Iterator<Item = &'a Cell>) -> Self {
-        let mut totals = Self::default();
-        cells.for_each(|cell| totals.add(cell));
-        totals
+/// [`Amounts`] while very many are being added.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Purse([Option<Money>; Currency::VARIANTS.len()]);
+
+impl Purse {
+    pub fn add(&mut self, currency: Currency, amount: Money) {
+        *self.0[currency as usize].get_or_insert_default() += amount;
     }
-    pub(super) fn add(&mut self, Cell { key, sums, costs }: &Cell) {
-        let counts = sums.counts;
-        let requests = sums.requests;
+
+    pub fn held(self) -> impl Iterator<Item = (Currency, Money)> {
+        Currency::VARIANTS
+            .iter()
+            .zip(self.0)
+            .filter_map(|(&currency, amount)| Some((currency, amount?)))
+    }
+
+    pub fn amounts(self) -> Amounts {
+        let mut amounts = Amounts::default();
+        self.held()
+            .for_each(|(currency, amount)| amounts.add(currency, amount));
+        amounts
+    }
+}
+
+/// [`Totals`] while cells are being added.
+#[derive(Clone, Default)]
+pub(super) struct Tally {
+    requests: u64,
+    counts: Counts,
+    eligible: HitRate,
+    of_all_input: HitRate,
+    eligible_requests: u64,
+    unauditable: u64,
+    unpriced: u64,
+    cost: Purse,
+    cost_without_cache: Purse,
+    net_savings: Purse,
+    has_unknown_saving: bool,
+}
+
+impl Tally {
+    pub fn add(&mut self, Cell { key, sums, costs }: &Cell) {
+        let Sums {
+            counts, requests, ..
+        } = *sums;
         let is_auditable = !key.marks.contains(Mark::Unauditable);
         self.requests = self.requests.saturating_add(requests);
-        self.read = self.read.saturating_add(counts.read);
-        self.write = self.write.saturating_add(counts.write);
-        self.uncached = self.uncached.saturating_add(counts.uncached);
-        self.output = self.output.saturating_add(counts.output);
+        self.counts += counts;
         let [read, write, uncached] =
             [counts.read, counts.write, counts.uncached].map(|count| count as f64);
         if key.marks.contains(Mark::WritesKnown) {
             self.eligible += HitRate::eligible(read, write);
-            self.eligible_hit_rate = self.eligible.share();
             self.eligible_requests += requests;
         }
         if is_auditable {
             self.of_all_input += HitRate::of_all_input(read, write, uncached);
-            self.input_reuse_share = self.of_all_input.share();
-            self.auditable_requests += requests;
+        } else {
+            self.unauditable += requests;
         }
-        self.unauditable += if is_auditable { 0 } else { requests };
         let Some(costs) = costs else {
             return self.unpriced += requests;
         };
@@ -98,6 +127,26 @@ impl Totals {
         if let Some(without_cache) = costs.without_cache.filter(|_| is_auditable) {
             self.net_savings
                 .add(costs.currency, without_cache - costs.actual);
+        }
+    }
+
+    pub fn totals(self) -> Totals {
+        Totals {
+            requests: self.requests,
+            read: self.counts.read,
+            write: self.counts.write,
+            uncached: self.counts.uncached,
+            output: self.counts.output,
+            eligible_hit_rate: self.eligible.share(),
+            input_reuse_share: self.of_all_input.share(),
+            eligible_requests: self.eligible_requests,
+            auditable_requests: self.requests - self.unauditable,
+            cost: self.cost.amounts(),
+            cost_without_cache: self.cost_without_cache.amounts(),
+            net_savings: self.net_savings.amounts(),
+            unauditable: self.unauditable,
+            unpriced: self.unpriced,
+            has_unknown_saving: self.has_unknown_saving,
         }
     }
 }
@@ -211,6 +260,15 @@ impl Audit<'_> {
     pub fn weight(&self, amounts: &Amounts) -> Money {
         amounts.weight(self.table.exchange_rate.cny_per_usd)
     }
+    /// The same for one amount.
+    pub(crate) fn dollars(&self, amount: Money, currency: Currency) -> Money {
+        Money(currency.convert(
+            amount.0,
+            Currency::Usd,
+            self.table.exchange_rate.cny_per_usd,
+        ))
+    }
+
     /// Empty where the log does not say.
     pub(super) fn value(&self, cell: &Cell, dimension: Dimension) -> Cow<'_, str> {
         if dimension == Dimension::Day {
@@ -234,7 +292,7 @@ impl Audit<'_> {
         filter: &Filter,
         dimensions: &[Dimension],
     ) -> Option<Dimension> {
-        // There are far fewer sets of labels than cells.
+        // There are fewer sets of labels than cells.
         let varies_in_log = |dimension: &Dimension| {
             let mut names = self.log.labels.iter().map(|labels| dimension.of(labels));
             names
@@ -262,7 +320,7 @@ impl Audit<'_> {
     /// The filter as a test of cells. Names are looked up once, since a log can have a million cells.
     pub(super) fn passing<'s>(&'s self, filter: &Filter) -> impl Fn(&Cell) -> bool + use<'s> {
         let Filter {
-            equal,
+            mut equal,
             since,
             until,
             cause,
@@ -272,20 +330,33 @@ impl Audit<'_> {
             .map(|(_, wanted)| self.log.find_name(wanted))
             .collect();
         let log = &self.log;
-        move |cell| {
-            let has = |((dimension, wanted), name): (&(Dimension, String), &Option<Name>)| {
-                let own = dimension.of(&log.labels[cell.key.labels as usize]);
+        let has =
+            |labels: &Labels, (dimension, wanted): &(Dimension, String), name: &Option<Name>| {
+                let own = dimension.of(labels);
                 match dimension {
-                    Dimension::Day => {
-                        cell.key.day.map(|day| day.to_string()).unwrap_or_default() == *wanted
-                    }
+                    Dimension::Day => true,
                     Dimension::Tag => {
                         Some(own) == *name || log.name(own).split(", ").any(|tag| tag == wanted)
                     }
                     _ => Some(own) == *name,
                 }
             };
-            equal.iter().zip(&names).all(has)
+        let has_all = |labels: &Labels| {
+            equal
+                .iter()
+                .zip(&names)
+                .all(|(wanted, name)| has(labels, wanted, name))
+        };
+        let passing_sets: Option<Vec<bool>> =
+            (!equal.is_empty()).then(|| log.labels.iter().map(has_all).collect());
+        equal.retain(|(dimension, _)| *dimension == Dimension::Day);
+        move |cell| {
+            let is_its_day =
+                |(_, wanted): &(Dimension, String)| self.value(cell, Dimension::Day) == *wanted;
+            passing_sets
+                .as_ref()
+                .is_none_or(|sets| sets[cell.key.labels as usize])
+                && equal.iter().all(is_its_day)
                 && since.is_none_or(|since| cell.key.day >= Some(since))
                 && until.is_none_or(|until| cell.key.day.is_some_and(|day| day <= until))
                 && cause.is_none_or(|cause| cell.key.cause == Some(cause))
@@ -298,28 +369,31 @@ impl Audit<'_> {
     }
 
     pub fn totals(&self, filter: &Filter) -> Totals {
-        Totals::of(self.cells(filter))
-    }
-
-    pub fn record_totals(&self, position: usize) -> Totals {
-        let mut totals = Totals::default();
-        totals.add(&self.cell_for(position));
-        totals
+        let mut tally = Tally::default();
+        self.cells(filter).for_each(|cell| tally.add(cell));
+        tally.totals()
     }
 
     /// The first and the last day.
     pub fn window(&self, filter: &Filter) -> Option<(Day, Day)> {
-        let days = || self.cells(filter).filter_map(|cell| cell.key.day);
-        days().min().zip(days().max())
+        let days = self.cells(filter).filter_map(|cell| cell.key.day);
+        days.map(|day| (day, day))
+            .reduce(|(first, last), (day, _)| (first.min(day), last.max(day)))
     }
 
-    /// In order, without the empty one.
-    pub fn values(&self, dimension: Dimension) -> Vec<String> {
-        let names: foldhash::HashSet<Name> = self
-            .cells
+    /// The first `most` in order, without the empty one.
+    pub fn values(&self, dimension: Dimension, most: usize) -> Vec<String> {
+        let mut is_used = vec![false; self.log.labels.len()];
+        for cell in self.cells.iter() {
+            is_used[cell.key.labels as usize] = true;
+        }
+        let used = self
+            .log
+            .labels
             .iter()
-            .map(|cell| self.label(cell, dimension))
-            .collect();
+            .zip(is_used)
+            .filter(|(_, is_used)| *is_used);
+        let names: foldhash::HashSet<Name> = used.map(|(labels, _)| dimension.of(labels)).collect();
         let separator = if dimension == Dimension::Tag {
             ", "
         } else {
@@ -332,6 +406,7 @@ impl Audit<'_> {
         values
             .into_iter()
             .filter(|value| !value.is_empty())
+            .take(most)
             .map(String::from)
             .collect()
     }

@@ -3,11 +3,12 @@
 use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
-use foldhash::{HashMap, HashMapExt};
+
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::{Log, Mark, Record};
+use crate::cores;
 use crate::ordering::Order;
 use crate::units::HOUR;
 
@@ -79,32 +80,31 @@ impl FileIds {
 impl Log {
     /// The positions of the records that share an id, for each id that several have.
     fn namesakes(&self) -> Vec<Vec<usize>> {
-        let mut firsts: HashTable<(u32, u32)> = HashTable::with_capacity(self.records.len());
-        let mut groups: HashMap<u32, Vec<usize>> = HashMap::new();
-        let widened = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        for (position, record) in self
-            .records
-            .iter()
-            .enumerate()
-            .filter(|(_, record)| record.id.0 < record.id.1)
+        let id = |position: usize| self.any_id(&self.records[position]);
+        // Half of each is its id's hash, and half its position. Sorting these is quicker than a table of the ids,
+        // whose every use would wait for memory.
+        let mut hashed = cores::list(self.records.len(), |position| {
+            FixedState::default().hash_one(id(position)) << 32 | position as u64
+        });
+        cores::sort(&mut hashed, Ord::cmp);
+        let mut groups = Vec::new();
+        for alike in hashed
+            .chunk_by(|a, b| a >> 32 == b >> 32)
+            .filter(|alike| alike.len() > 1)
         {
-            let id = self.any_id(record);
-            let hash = FixedState::default().hash_one(id) as u32;
-            let is_same = |&(held, first): &(u32, u32)| {
-                held == hash && self.any_id(&self.records[first as usize]) == id
-            };
-            match firsts.entry(widened(hash), is_same, |&(hash, _)| widened(hash)) {
-                Entry::Occupied(held) => {
-                    let first = held.get().1;
-                    groups
-                        .entry(first)
-                        .or_insert_with(|| vec![first as usize])
-                        .push(position);
-                }
-                Entry::Vacant(place) => _ = place.insert((hash, position as u32)),
-            }
+            let positions = alike.iter().map(|&hashed| hashed as u32 as usize);
+            let mut positions: Vec<usize> = positions
+                .filter(|&position| !id(position).is_empty())
+                .collect();
+            positions.order_by(|&a, &b| id(a).cmp(id(b)));
+            let namesakes = positions.chunk_by(|&a, &b| id(a) == id(b));
+            groups.extend(
+                namesakes
+                    .filter(|namesakes| namesakes.len() > 1)
+                    .map(Vec::from),
+            );
         }
-        groups.into_values().collect()
+        groups
     }
 
     /// Whether records with one id, in time order, are evidently not one request.

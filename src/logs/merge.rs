@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::log::Page;
 use super::{Counts, FileError, Log, Mark, Name, Record};
+use crate::cores;
 use crate::ordering::Order;
 
 impl Page {
@@ -42,12 +43,11 @@ impl Log {
         self.pages.append(&mut other.pages);
         let shift = self.ids.len() as u32;
         self.ids.push_str(&other.ids);
-        self.records
-            .extend(other.records.into_iter().map(|record| Record {
-                labels: labels[record.labels as usize],
-                id: (record.id.0 + shift, record.id.1 + shift),
-                ..record
-            }));
+        cores::extend(&mut self.records, other.records, |record| Record {
+            labels: labels[record.labels as usize],
+            id: (record.id.0 + shift, record.id.1 + shift),
+            ..record
+        });
     }
 
     /// Call it once, after the last file.
@@ -57,9 +57,16 @@ impl Log {
         self.merge_charges();
         self.merge_copies();
         self.note_missing_pages();
-        self.drop_wrapping_spans();
-        self.drop_copies_in_forks();
-        self.reduce_run_totals();
+        // Each of these goes through the whole log, and most logs give them nothing to do.
+        if self
+            .records
+            .iter()
+            .any(|record| record.extra.is_some() || record.marks.contains(Mark::RunTotal))
+        {
+            self.drop_wrapping_spans();
+            self.drop_copies_in_forks();
+            self.reduce_run_totals();
+        }
         self
     }
 

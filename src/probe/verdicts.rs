@@ -228,6 +228,14 @@ fn outcomes(audit: &Audit, records: &[&Record]) -> Vec<Outcome> {
 
 /// Empty if no request has a phase.
 pub fn assess(audit: &Audit, filter: &Filter) -> Vec<Assessment> {
+    if audit
+        .log
+        .labels
+        .iter()
+        .all(|labels| labels.phase == Name::default())
+    {
+        return Vec::new();
+    }
     let mut paths: BTreeMap<&str, Vec<&Record>> = BTreeMap::new();
     for (_, record) in audit.records(filter).filter(|(_, record)| {
         record.is_request() && audit.log.labels_of(record).phase != Name::default()

@@ -7,8 +7,11 @@ use serde::Serialize;
 
 use super::ReplayOptions;
 use super::script::Script;
-use crate::audit::{Amounts, Audit, AuditReport, Cause, Dimension, Filter, Incident, Symptom};
+use crate::audit::{
+    Audit, AuditReport, Cause, Dimension, Filter, Group, Incident, Span, Symptom, Totals,
+};
 use crate::cache::{Policy, simple_policies};
+use crate::cores;
 use crate::ordering::Order;
 use crate::units::{Currency, DAY, Instant, Money};
 
@@ -53,6 +56,14 @@ pub struct Fix {
     pub is_monthly: bool,
 }
 
+/// What a remedy saves over so many days.
+struct Gain {
+    remedy: Remedy,
+    currency: Currency,
+    saving: Money,
+    over_days: f64,
+}
+
 /// The plain policy that would have cost least, and how much less than a replay of the log's own settings.
 /// A replay's error is on both sides, and so cancels.
 fn better_policy(audit: &Audit, filter: &Filter) -> Option<(Policy, Currency, Money)> {
@@ -78,20 +89,22 @@ fn better_policy(audit: &Audit, filter: &Filter) -> Option<(Policy, Currency, Mo
             .cache()
             .is_none_or(|cache| cache.expiry != crate::pricing::Expiry::BestEffort)
     });
-    let (policy, least) = sure
-        .map(|policy| (policy, cost(Some(&policy))))
-        .min_by_key(|(_, cost)| *cost)?;
-    Some((policy, script.currency, cost(None) - least))
+    let (costs, as_logged) = cores::both(
+        || cores::each(sure.collect(), |policy| (policy, cost(Some(&policy)))),
+        || cost(None),
+    );
+    let (policy, least) = costs.into_iter().min_by_key(|(_, cost)| *cost)?;
+    Some((policy, script.currency, as_logged - least))
 }
 
-/// One application's better policy, with its saving and the days that the saving is over.
+/// One application's better policy.
 fn switch(
     audit: &Audit,
     own: Filter,
-    totals: &crate::audit::Totals,
-    window: Option<crate::audit::Span>,
+    totals: &Totals,
+    window: Option<Span>,
     days: f64,
-) -> Option<(Policy, Currency, Money, f64)> {
+) -> Option<Gain> {
     // Only writes can be saved, and conversations that never cached.
     if totals.read > 0 && totals.write as f64 <= LEAST_SAVING * totals.read as f64 {
         return None;
@@ -108,8 +121,12 @@ fn switch(
             ),
             None => (own, days),
         };
-    better_policy(audit, &replayed)
-        .map(|(policy, currency, saving)| (policy, currency, saving, over_days))
+    better_policy(audit, &replayed).map(|(policy, currency, saving)| Gain {
+        remedy: Remedy::Switch(Box::new(policy)),
+        currency,
+        saving,
+        over_days,
+    })
 }
 
 fn days_in(audit: &Audit, filter: &Filter) -> f64 {
@@ -120,6 +137,51 @@ fn days_in(audit: &Audit, filter: &Filter) -> f64 {
         })
 }
 
+/// What one application could mend or switch. `days` is the log's length.
+fn gains_of(
+    audit: &Audit,
+    report: &AuditReport,
+    (dimension, name): (Dimension, &str),
+    totals: &Totals,
+    mut days: f64,
+) -> Vec<Gain> {
+    let is_of_the_cache =
+        |incident: &&Incident| incident.name == name && incident.is_of_the_cache();
+    // Misses up to an incident's end are that incident's, or are of settings that have since changed.
+    let ends: Option<Vec<Instant>> = report
+        .incidents
+        .iter()
+        .filter(is_of_the_cache)
+        .map(|incident| incident.ended_at)
+        .collect();
+    let Some(ends) = ends else {
+        return Vec::new();
+    };
+    let mut own = report.filter.and(dimension, name);
+    if let Some(last_end) = ends.iter().map(|end| end.day()).max() {
+        own.since = Some(last_end.plus(1));
+        days = days_in(audit, &own);
+        if days < LEAST_DAYS {
+            return Vec::new();
+        }
+    }
+    let mut gains = Vec::new();
+    for (cause, total) in audit
+        .causes(&own)
+        .into_iter()
+        .filter(|(cause, _)| MENDABLE.contains(cause))
+    {
+        gains.extend(total.cost.0.into_iter().map(|(currency, saving)| Gain {
+            remedy: Remedy::Mend(cause),
+            currency,
+            saving,
+            over_days: days,
+        }));
+    }
+    gains.extend(switch(audit, own, totals, report.window, days));
+    gains
+}
+
 /// The largest saving first.
 pub fn fixes(audit: &Audit, report: &AuditReport) -> Vec<Fix> {
     let filter = &report.filter;
@@ -127,7 +189,13 @@ pub fn fixes(audit: &Audit, report: &AuditReport) -> Vec<Fix> {
     let is_monthly = days >= LEAST_DAYS;
     let dimension = audit.application(filter);
     let mut fixes = Vec::new();
-    let mut add = |name: &str, remedy, currency, saving: Money, over_days: f64| {
+    let mut add = |name: &str,
+                   Gain {
+                       remedy,
+                       currency,
+                       saving,
+                       over_days,
+                   }| {
         let saving = if is_monthly {
             Money::near(saving.approximate() * MONTH / over_days)
         } else {
@@ -158,61 +226,39 @@ pub fn fixes(audit: &Audit, report: &AuditReport) -> Vec<Fix> {
         .enumerate()
         .filter(|(_, incident)| is_open(incident))
     {
+        let saving = if is_monthly {
+            incident.weekly
+        } else {
+            incident.so_far
+        };
         add(
             &incident.name,
-            Remedy::Undo(position),
-            incident.currency,
-            if is_monthly {
-                incident.weekly
-            } else {
-                incident.so_far
+            Gain {
+                remedy: Remedy::Undo(position),
+                currency: incident.currency,
+                saving,
+                over_days: 7.0,
             },
-            7.0,
         );
     }
-    for group in audit
-        .ranked_groups(filter, &[dimension], MOST_APPLICATIONS)
-        .0
-    {
+    // Even if all its cost fell in the fewest days that are brought to a month, a smaller one could not save enough.
+    let could_save_enough = |group: &Group| {
+        group.totals.cost.0.iter().any(|(&currency, cost)| {
+            cost.approximate() * (days / LEAST_DAYS).max(1.0)
+                > LEAST_SAVING * report.total.cost.of(currency).approximate()
+        })
+    };
+    let mut applications = audit.dearest_groups(filter, dimension, MOST_APPLICATIONS);
+    applications.retain(could_save_enough);
+    let gains = cores::each(applications, |group| {
         let name = group.key[&dimension].clone().unwrap_or_default();
-        let is_of_the_cache =
-            |incident: &&Incident| incident.name == name && incident.is_of_the_cache();
-        // Misses up to an incident's end are that incident's, or are of settings that have since changed.
-        let ends: Option<Vec<Instant>> = report
-            .incidents
-            .iter()
-            .filter(is_of_the_cache)
-            .map(|incident| incident.ended_at)
-            .collect();
-        let Some(ends) = ends else { continue };
-        let mut own = filter.and(dimension, &name);
-        let mut days = days;
-        if let Some(last_end) = ends.iter().map(|end| end.day()).max() {
-            own.since = Some(last_end.plus(1));
-            days = days_in(audit, &own);
-            if days < LEAST_DAYS {
-                continue;
-            }
-        }
-        let causes = audit.causes(&own);
-        for (&cause, total) in causes.iter().filter(|(cause, _)| MENDABLE.contains(cause)) {
-            total.cost.0.iter().for_each(|(&currency, &cost)| {
-                add(&name, Remedy::Mend(cause), currency, cost, days);
-            });
-        }
-        if let Some((policy, currency, saving, over_days)) =
-            switch(audit, own, &group.totals, report.window, days)
-        {
-            add(
-                &name,
-                Remedy::Switch(Box::new(policy)),
-                currency,
-                saving,
-                over_days,
-            );
-        }
+        let gains = gains_of(audit, report, (dimension, &name), &group.totals, days);
+        (name, gains)
+    });
+    for (name, gains) in gains {
+        gains.into_iter().for_each(|gain| add(&name, gain));
     }
-    fixes.order_by_key(|fix| Reverse(audit.weight(&Amounts([(fix.currency, fix.saving)].into()))));
+    fixes.order_by_key(|fix| Reverse(audit.dollars(fix.saving, fix.currency)));
     fixes.truncate(MOST_FIXES);
     fixes
 }

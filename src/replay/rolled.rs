@@ -4,7 +4,7 @@ use super::logged::logged_cache;
 use super::play::Played;
 use super::script::Script;
 use crate::audit::Audit;
-use crate::audit::strands::strands_and_pools;
+use crate::audit::strands::{numbered, pool};
 use crate::cache::{Policy, Tokens};
 use crate::logs::{Counts, Mark, Rolled, Thread};
 use foldhash::HashMap;
@@ -83,7 +83,7 @@ impl Script<'_> {
         if rows().next().is_none() {
             return;
         }
-        let (_, pools) = strands_and_pools(&audit.log);
+        let pools = numbered(&audit.log, pool);
         // The shared prefix is what requests read when they had no entry of their own.
         let mut shared_reads: HashMap<u32, [u64; 2]> = HashMap::default();
         for (record, rolled, finding, _) in rows().filter(|(record, ..)| record.counts.read > 0) {

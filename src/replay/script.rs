@@ -7,11 +7,11 @@ use indexmap::IndexSet;
 
 use super::logged::{Pool, Thread};
 use super::{LeftOut, ReplayError};
-use crate::audit::strands::{numbered, strands_and_pools};
+use crate::audit::strands::{numbered, pool, strand};
 use crate::audit::tariffs::{PriceKey, Tariff};
 use crate::audit::{Amounts, Audit, Filter};
 use crate::cache::{Cache, Policy, Request, offered_policies};
-use crate::logs::{Mark, Name, Record, Trace};
+use crate::logs::{Labels, Mark, Name, Record, Trace};
 use crate::ordering::Order;
 use crate::plan::Scenario;
 use crate::pricing::Table;
@@ -99,27 +99,10 @@ pub(super) struct Script<'a> {
 /// A number of each kind for each set of labels.
 fn threads_and_pools(audit: &Audit, tenants_apart: bool) -> (Vec<u32>, Vec<u32>) {
     let log = &audit.log;
-    let (strands, pools) = strands_and_pools(log);
-    if !tenants_apart
-        || log
-            .labels
-            .iter()
-            .all(|labels| audit.lone_tenant(labels).is_none())
-    {
-        return (strands, pools);
-    }
+    let tenant = |labels: &Labels| audit.lone_tenant(labels).filter(|_| tenants_apart);
     (
-        numbered(log, |labels| {
-            (
-                labels.project,
-                labels.conversation,
-                labels.agent,
-                labels.model,
-                labels.route,
-                audit.lone_tenant(labels),
-            )
-        }),
-        pools,
+        numbered(log, |labels| (strand(labels), tenant(labels))),
+        numbered(log, pool),
     )
 }
 
@@ -267,7 +250,7 @@ impl<'a> Script<'a> {
             let record = &audit.log.records[position as usize];
             let cell = audit.cell_of[position as usize] as usize;
             // A cell's records share their labels and marks, so either all of them are played or none is.
-            let (stage, project) = *played_cells[cell].get_or_insert_with(|| {
+            let (stage, project): (u32, u32) = *played_cells[cell].get_or_insert_with(|| {
                 let name = audit.log.labels_of(record).project;
                 let project = *projects.entry(name).or_insert_with(|| {
                     self.projects.push(audit.log.name(name).into());
@@ -276,11 +259,12 @@ impl<'a> Script<'a> {
                 });
                 // Fees are the same under every policy, so they are left out on both sides.
                 if let Some(costs) = audit.cells[cell].costs {
+                    let tokens = audit.token_bill(&audit.cells[cell]);
                     self.paid[project].total.add(
                         costs.currency,
-                        costs.tokens.map_or(costs.actual, |bill| bill.total()),
+                        tokens.map_or(costs.actual, |bill| bill.total()),
                     );
-                    costs.tokens.inspect(|bill| {
+                    tokens.inspect(|bill| {
                         self.paid[project]
                             .input_side
                             .add(costs.currency, bill.input_side());
@@ -308,8 +292,9 @@ impl<'a> Script<'a> {
                             self.stages.len() - 1
                         })
                     });
-                (stage, project)
+                (stage as u32, project as u32)
             });
+            let (stage, project) = (stage as usize, project as usize);
             let price = self.stages[stage].tariff.price_key(
                 record.at().unwrap_or(self.table_time),
                 record

@@ -10,6 +10,7 @@ use crate::audit::{
     Audit, AuditReport, Dimension, Doubt, Filter, Group, RequestRow, Settings, Timeline,
 };
 use crate::audit::{Change, Course};
+use crate::cores;
 use crate::logs::Source;
 use crate::logs::native_usage;
 use crate::ordering::Order;
@@ -128,11 +129,11 @@ impl AuditRequest {
                     .first_varying(&self.scope.filter, &[dimension])
                     .is_some()
         };
-        dimensions
-            .filter(may_vary)
-            .map(|&dimension| breakdown(vec![dimension]))
-            .filter(|breakdown| breakdown.groups.len() > 1)
-            .collect()
+        let mut breakdowns = cores::each(dimensions.filter(may_vary).collect(), |&dimension| {
+            breakdown(vec![dimension])
+        });
+        breakdowns.retain(|breakdown| breakdown.groups.len() > 1);
+        breakdowns
     }
 }
 
@@ -145,27 +146,22 @@ impl Request for AuditRequest {
         let is_for_screen = self.purpose == Purpose::Screen;
         let is_data = self.purpose == Purpose::Data;
         let has_charts = is_for_screen || self.purpose == Purpose::Html;
-        let mut report = audit.report(filter, if is_data { &self.by } else { &[] }, self.target);
-        report
-            .reconciliation
-            .values_mut()
-            .filter(|_| !is_data)
-            .for_each(|part| part.shorten(MOST_ROWS));
+        let (report, breakdowns) = cores::both(
+            || {
+                if is_data {
+                    audit.report(filter, &self.by, self.target)
+                } else {
+                    audit.short_report(filter, self.target, MOST_ROWS)
+                }
+            },
+            || self.breakdowns(audit),
+        );
         let is_one_day = report.window.is_none_or(|(first, last)| first == last);
         let fits_a_screen =
             is_for_screen && (2..=MOST_ROWS as u64).contains(&report.total.requests);
         let has_timeline =
             filter.value(Dimension::Conversation).is_some() || (is_one_day && fits_a_screen);
-        let choices = |dimension| {
-            (
-                dimension,
-                audit
-                    .values(dimension)
-                    .into_iter()
-                    .take(MOST_CHOICES)
-                    .collect(),
-            )
-        };
+        let choices = |dimension| (dimension, audit.values(dimension, MOST_CHOICES));
         let courses = report
             .total
             .cost
@@ -177,7 +173,11 @@ impl Request for AuditRequest {
         let changes = has_charts
             .then(|| {
                 audit
-                    .changes(filter, audit.periods(filter, None, None).ok()?)
+                    .changes(
+                        filter,
+                        audit.periods(filter, None, None).ok()?,
+                        &report.incidents,
+                    )
                     .ok()
             })
             .flatten();
@@ -192,7 +192,7 @@ impl Request for AuditRequest {
             },
             report,
             gateway: assess(audit, filter),
-            breakdowns: self.breakdowns(audit),
+            breakdowns,
 
             timeline: has_timeline.then(|| audit.timeline(filter, 0, MOST_ROWS)),
             choices: Dimension::LABELS

@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::{Refusal, Request, Scope, Session};
 use crate::audit::{Change, Dimension, Span};
+use crate::cores;
 use crate::plan::Scenario;
 use crate::replay::{Fits, Replay, ReplayOptions, fit, replay};
 
@@ -89,9 +90,11 @@ impl Request for ChangesRequest {
     fn answer(&self, session: &mut Session) -> Result<Changes, Refusal> {
         let audit = session.audit(&self.scope)?;
         let filter = &self.scope.filter;
-        let changes = audit
-            .periods(filter, self.before, self.after)
-            .and_then(|periods| audit.changes(filter, periods));
+        let (periods, incidents) = cores::both(
+            || audit.periods(filter, self.before, self.after),
+            || audit.incidents(filter),
+        );
+        let changes = periods.and_then(|periods| audit.changes(filter, periods, &incidents));
         Ok(Changes {
             changes: changes.map_err(Refusal::Change)?,
         })

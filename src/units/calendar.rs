@@ -20,7 +20,9 @@ pub struct Day(pub i32);
 impl Day {
     /// The UTC day of a Unix time.
     pub fn at(unix_seconds: f64) -> Self {
-        Self((unix_seconds / DAY).floor() as i32)
+        // A cast rounds towards zero. `floor` would be a call, on most processors that a build must suit.
+        let days = unix_seconds / DAY;
+        Self((days as i32).saturating_sub((f64::from(days as i32) > days).into()))
     }
 
     /// Its first instant in UTC, as a Unix time.

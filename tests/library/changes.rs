@@ -13,7 +13,11 @@ fn the_project_that_broke_its_prefix_is_named_with_its_day() {
         let (planted, all) = (sample(seed), Filter::default());
         let audit = audit_of(&[("log", planted.log.as_bytes())]);
         let change = audit
-            .changes(&all, audit.periods(&all, None, None).unwrap())
+            .changes(
+                &all,
+                audit.periods(&all, None, None).unwrap(),
+                &audit.incidents(&all),
+            )
             .unwrap()
             .remove(0);
         assert_eq!(

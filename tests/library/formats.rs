@@ -120,7 +120,7 @@ fn codex_copies_are_matched_only_within_a_family() {
     ];
     let audit = audit_of(&files.each_ref().map(|text| ("log", text.as_bytes())));
     assert_eq!(
-        audit.values(cachecurve::audit::Dimension::Conversation),
+        audit.values(cachecurve::audit::Dimension::Conversation, usize::MAX),
         ["root", "stranger"]
     );
 }

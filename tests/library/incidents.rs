@@ -48,7 +48,11 @@ fn change_in(log: &str) -> Change {
     let audit = audit_of(&[("log", log.as_bytes())]);
     let all = Filter::default();
     let change = audit
-        .changes(&all, audit.periods(&all, None, None).unwrap())
+        .changes(
+            &all,
+            audit.periods(&all, None, None).unwrap(),
+            &audit.incidents(&all),
+        )
         .unwrap()
         .remove(0);
     assert_eq!(

@@ -346,15 +346,16 @@ impl Lang {
             .collect();
         let headers = [self.logged_as(), self.priced_as(), self.requests()];
         let mut busiest: Vec<&PricedAs> = report.models.iter().collect();
-        if busiest.len() > MOST_ROWS {
+        if busiest.len() + report.other_models.0 > MOST_ROWS {
             busiest.order_by_key(|model| std::cmp::Reverse(model.requests));
         }
         let rest = busiest.split_off(busiest.len().min(MOST_ROWS));
-        let others = (!rest.is_empty()).then(|| {
+        let (unlisted, their_requests) = report.other_models;
+        let others = (rest.len() + unlisted > 0).then(|| {
             vec![
-                Cell::Text(self.other_rows(&whole(rest.len() as u64))),
+                Cell::Text(self.other_rows(&whole((rest.len() + unlisted) as u64))),
                 Cell::Unknown,
-                Cell::Count(rest.iter().map(|model| model.requests).sum()),
+                Cell::Count(their_requests + rest.iter().map(|model| model.requests).sum::<u64>()),
             ]
         });
         let models = Grid::new(

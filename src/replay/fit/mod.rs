@@ -348,7 +348,7 @@ pub fn fit(
         Some(by) => {
             // Each try is a pass over the log, so the tries are bounded as well as the fits.
             let mut tries = 0;
-            for found in audit.ranked_groups(filter, &[by], usize::MAX).0 {
+            for found in audit.dearest_groups(filter, by, usize::MAX) {
                 let group = found.key[&by].clone().unwrap_or_default();
                 tries += 1;
                 let has_room = fits.len() < MOST_GROUPS && tries <= 2 * MOST_GROUPS;
