@@ -62,11 +62,11 @@ impl Breakpoint {
         }
     }
 
-    pub fn of(&self, part: SentPart) -> Option<Stored> {
-        *self.stored.get(part.owner? as usize)?
+    pub fn of(&self, part: SentPart) -> Option<&Stored> {
+        self.stored.get(part.owner? as usize)?.as_ref()
     }
 
-    fn live(&self, visit: &Visit) -> Option<Stored> {
+    fn live(&self, visit: &Visit) -> Option<&Stored> {
         self.of(visit.part).filter(|stored| {
             stored.version == visit.part.version && visit.at < stored.expires - INSTANT
         })
@@ -94,7 +94,7 @@ impl Breakpoint {
         };
         let miss = match live {
             None => Some(PrefixMiss::Cold),
-            Some(stored) if is_own(&stored) => None,
+            Some(stored) if is_own(stored) => None,
             Some(stored) if now >= stored.first_written + visit.warmup - INSTANT => {
                 (!stored.is_learned).then_some(PrefixMiss::Unlearned)
             }
@@ -105,14 +105,15 @@ impl Breakpoint {
             Some(stored) => stored.expires.max(now + self.life_after_read),
             None => now + self.lifetime,
         };
-        *slot(&mut self.stored, owner) = Some(Stored {
+        let stored = Stored {
             version: visit.part.version,
             first_written: live.map_or(now, |stored| stored.first_written),
             expires,
             is_learned: !self.entry.cache.learns_prefix
-                || live.is_some_and(|stored| stored.is_learned || !is_own(&stored)),
+                || live.is_some_and(|stored| stored.is_learned || !is_own(stored)),
             pinged: visit.pinged,
-        });
+        };
+        *slot(&mut self.stored, owner) = Some(stored);
         miss
     }
 }

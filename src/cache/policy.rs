@@ -266,6 +266,9 @@ impl SizeLimits {
     pub fn cacheable(self, tokens: u64) -> u64 {
         if tokens < self.minimum {
             0
+        } else if self.step == 1 {
+            // Most caches have no step, and a division is slow.
+            tokens.min(self.most)
         } else {
             (tokens - tokens % self.step).min(self.most)
         }

@@ -1,7 +1,7 @@
 //! Plays requests, in time order, against a provider's cache.
 
 use super::entries::{Breakpoint, Visit, slot};
-use super::{Cache, Entry, INSTANT, Policy, SentPart, SizeLimits, Tokens, steps_before};
+use super::{Entry, INSTANT, Policy, SentPart, SizeLimits, Tokens, steps_before};
 
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Request {
@@ -88,11 +88,23 @@ struct Found {
     pings: Option<Pings>,
 }
 
+/// What a request did to the cache.
+struct Step {
+    found: Found,
+    /// The tokens that it left there.
+    cached: u64,
+    is_lucky: bool,
+    /// Its conversation as it was before.
+    thread: Option<Thread>,
+}
+
 #[derive(Debug)]
 pub struct Simulator {
     policy: Policy,
     limits: SizeLimits,
     warmup: f64,
+    /// The seconds for which a conversation's history stays, if it is cached.
+    history_lifetime: f64,
     breakpoints: Vec<Breakpoint>,
     threads: Vec<Option<Thread>>,
 }
@@ -119,6 +131,9 @@ impl Simulator {
             policy,
             limits,
             warmup: warmup_seconds,
+            history_lifetime: policy
+                .history_cache(true)
+                .map_or(0.0, |cache| policy.lifetime(cache)),
             breakpoints,
             threads: Vec::new(),
         }
@@ -134,6 +149,35 @@ impl Simulator {
     }
 
     pub fn step_in_parts(&mut self, request: &Request, parts: &[SentPart]) -> Outcome {
+        let Step {
+            found,
+            cached,
+            is_lucky,
+            thread,
+        } = self.advance(request, parts);
+        let pinger = thread.zip(request.conversation);
+        let pings = pinger.and_then(|(thread, id)| {
+            self.pings(
+                Pinger::Conversation(id),
+                thread.at,
+                thread.cached,
+                request.at,
+            )
+        });
+        Outcome {
+            tokens: self.tokens(request, &found, cached, is_lucky),
+            prefix_miss: found.miss,
+            pings: pings.or(found.pings),
+        }
+    }
+
+    /// The same step, for a caller that bills nothing.
+    pub fn prefix_miss(&mut self, request: &Request, parts: &[SentPart]) -> Option<PrefixMiss> {
+        self.advance(request, parts).found.miss
+    }
+
+    #[inline]
+    fn advance(&mut self, request: &Request, parts: &[SentPart]) -> Step {
         let thread = request
             .conversation
             .and_then(|id| *slot(&mut self.threads, id));
@@ -149,15 +193,14 @@ impl Simulator {
             request.input - u64::from(request.transient)
         };
         let whole = history_cache.map_or(0, |_| self.limits.cacheable(kept));
-        let is_continued = |&(thread, cache): &(Thread, &Cache)| {
+        let is_continued = |thread: &Thread| {
             thread.version == request.prefix_version
-                && request.at - thread.at < policy.lifetime(cache) - INSTANT
+                && request.at - thread.at < self.history_lifetime - INSTANT
         };
         let history = thread
-            .zip(history_cache)
-            .filter(|_| is_lucky && !marks_transient)
+            .filter(|_| history_cache.is_some() && is_lucky && !marks_transient)
             .filter(is_continued);
-        let history_read = history.map_or(0, |(thread, _)| {
+        let history_read = history.map_or(0, |thread| {
             self.limits.cacheable(request.unchanged).min(thread.cached)
         });
         let found = self.look_up(request, parts, thread, history_read, is_lucky);
@@ -169,19 +212,11 @@ impl Simulator {
                 cached,
             });
         }
-        let pinger = thread.zip(request.conversation);
-        let pings = pinger.and_then(|(thread, id)| {
-            self.pings(
-                Pinger::Conversation(id),
-                thread.at,
-                thread.cached,
-                request.at,
-            )
-        });
-        Outcome {
-            tokens: self.tokens(request, &found, cached, is_lucky),
-            prefix_miss: found.miss,
-            pings: pings.or(found.pings),
+        Step {
+            found,
+            cached,
+            is_lucky,
+            thread,
         }
     }
 

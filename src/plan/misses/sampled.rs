@@ -327,7 +327,7 @@ impl<'a> Sampler<'a> {
             &mut next_pause,
             rng,
             |request, parts, arrival, turn| {
-                let miss = simulator.step_in_parts(request, parts).prefix_miss;
+                let miss = simulator.prefix_miss(request, parts);
                 if !counted.contains(&arrival.active_time) {
                     return;
                 }

@@ -23,6 +23,37 @@ struct Turn {
     number: u32,
 }
 
+/// Turns at one time keep their order. They are first dealt into equal spans of time, which leaves little to sort.
+fn by_time(turns: &[Turn]) -> Vec<Turn> {
+    let (first, last) = turns.iter().fold((f64::MAX, 0.0), |(first, last), turn| {
+        (turn.at.min(first), turn.at.max(last))
+    });
+    let count = turns.len() as u32;
+    let spans_a_second = f64::from(count) / (last - first).max(1.0);
+    let span_of = |turn: &Turn| (((turn.at - first) * spans_a_second) as u32).min(count) as usize;
+    let mut places = vec![0_u32; count as usize + 2];
+    for turn in turns {
+        places[span_of(turn) + 1] += 1;
+    }
+    for span in 1..places.len() {
+        places[span] += places[span - 1];
+    }
+    let mut dealt = turns.to_vec();
+    for turn in turns {
+        let place = &mut places[span_of(turn)];
+        dealt[*place as usize] = *turn;
+        *place += 1;
+    }
+    // Each span's place has moved on to its end.
+    let mut start = 0;
+    for end in places.into_iter().map(|end| end as usize) {
+        // Times are not negative, so their bits sort as they do.
+        dealt[start..end].sort_by_key(|turn| turn.at.to_bits());
+        start = end;
+    }
+    dealt
+}
+
 /// The prompt's parts as time goes on.
 struct Prompt<'a> {
     traffic: &'a Traffic,
@@ -135,8 +166,7 @@ impl Traffic {
                 });
             }
         }
-        // Times are not negative, so their bits sort as they do.
-        turns.sort_by_key(|turn| turn.at.to_bits());
+
         let mut prompt = Prompt::new(self);
         let has_history = self
             .layers
@@ -146,7 +176,7 @@ impl Traffic {
             at,
             conversation,
             number,
-        } in turns
+        } in by_time(&turns)
         {
             let arrival = &arrivals[(conversation / self.burst) as usize];
             let parts = prompt.sent(at, arrival.cache, conversation, rng);
