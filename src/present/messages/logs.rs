@@ -63,6 +63,7 @@ labels! {
     see_coverage: "Each is listed with its file." / "详见各文件的说明。",
     files_title: "Files" / "文件",
     unlisted_models: "Models with no price" / "没有价格的模型",
+    table_rows: "Rows" / "行",
     role_usage: "usage" / "用量",
     role_bill: "bill" / "账单",
     read_as_usage: "Read as usage" / "作为用量读取",

@@ -3,6 +3,7 @@
 use cachecurve::audit::PricedAs;
 use cachecurve::link::Fault;
 use cachecurve::logs::{Mark, Role, Source};
+use cachecurve::ordering::Order;
 use cachecurve::present::Block;
 use cachecurve::session::FilesRequest;
 use cachecurve::units::parse_multiplier;
@@ -11,8 +12,8 @@ use leptos::prelude::*;
 
 use super::filters::options;
 use super::intake::ways_in;
-use super::requests::page_choice;
 use super::state::{AuditState, Screen};
+use super::tables::page_choice;
 use crate::files::Picked;
 use crate::ui::{
     blocks, button, checked_text, follow, group, labelled, list, live, nothing, section, select,
@@ -149,14 +150,16 @@ pub fn mapping(screen: Screen) -> AnyView {
             .filter(|_| screen.table.read().is_some());
         let is_open =
             |model: &&PricedAs| model.listed.is_none() || listed_for(&model.logged).is_some();
-        let mut names: Vec<String> = audited
+        let mut open: Vec<&PricedAs> = audited
             .iter()
             .flat_map(|audited| &audited.report.models)
             .filter(is_open)
-            .map(|model| model.logged.clone())
             .collect();
-        names.dedup();
-        names
+        open.dedup_by_key(|model| &model.logged);
+        open.order_by_key(|model| std::cmp::Reverse(model.requests));
+        open.into_iter()
+            .map(|model| model.logged.clone())
+            .collect::<Vec<_>>()
     });
     let control = move |name: String| {
         let label = lang.price_name_as(if name.is_empty() {

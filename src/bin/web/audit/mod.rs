@@ -10,6 +10,7 @@ mod requests;
 mod sharing;
 mod state;
 mod summary;
+mod tables;
 mod warehouse;
 mod what_if;
 

@@ -7,14 +7,12 @@ use cachecurve::session::{Lookup, MissesRequest, RecordDetail, RecordRequest, Ti
 use leptos::prelude::*;
 
 use super::state::{Screen, leads};
+use super::tables::{page_choice, sortable_table};
 use crate::answers::{Answer, answer_to};
 use crate::ui::{
-    blocks, follow, group, labelled, live, named_select, nothing, section, select, stale_while,
-    table_with, text, when,
+    blocks, follow, group, labelled, live, named_select, section, stale_while, text, when,
 };
 
-/// A list of pages ends here.
-const MOST_PAGES: usize = 1000;
 const MOST_MISSES: usize = 20;
 
 /// The answer, or why there is none.
@@ -32,26 +30,29 @@ pub fn answered<T: Send + Sync>(
     stale_while(answer.is_stale.into(), "", vec![live(shown)])
 }
 
-fn leading_to_records(screen: Screen, grid: &Grid, rows: &[RequestRow]) -> AnyView {
-    table_with("sortable", grid, &|index, name| {
-        let position = rows[index].position;
+fn leading_to_records(screen: Screen, grid: Grid, rows: &[RequestRow]) -> AnyView {
+    let positions: Vec<usize> = rows.iter().map(|row| row.position).collect();
+    let show_record = move |index: usize, name: String| {
+        let position = positions[index];
         leads(screen.chosen, "plain leads", &name, move || {
             screen.chosen.record.set(Some(position));
         })
-    })
+    };
+    sortable_table(screen.page.lang, grid, Box::new(show_record))
 }
 
 fn causes(screen: Screen) -> AnyView {
     let Screen { page, chosen, .. } = screen;
     screen.with_audit(move |audited| {
-        let show_misses = |index: usize, name: String| {
+        let grid = page.lang.cause_grid(&audited.report);
+        let show_misses = move |index: usize, name: String| {
             let cause = audited.report.causes_by_cost[index];
             leads(chosen, "plain leads", &name, move || {
                 chosen.cause.set(Some(cause));
             })
         };
-        let shown = match page.lang.cause_grid(&audited.report) {
-            Some(grid) => table_with("sortable", &grid, &show_misses),
+        let shown = match grid {
+            Some(grid) => sortable_table(page.lang, grid, Box::new(show_misses)),
             None => text("", page.lang.no_misses()),
         };
         section(page.lang.causes(), vec![shown])
@@ -95,7 +96,7 @@ fn dearest_misses(screen: Screen) -> AnyView {
         )
     };
     let rows = answered(screen, misses, move |rows| {
-        leading_to_records(screen, &lang.miss_grid(rows), rows)
+        leading_to_records(screen, lang.miss_grid(rows), rows)
     });
     section(
         lang.dearest_misses(),
@@ -131,29 +132,6 @@ pub fn misses(screen: Screen) -> AnyView {
     )
 }
 
-pub fn page_choice(label: &str, skipped: RwSignal<usize>, total: usize, length: usize) -> AnyView {
-    if total <= length {
-        return nothing();
-    }
-    let page = |first: usize| {
-        (
-            first.to_string(),
-            format!("{}–{}", first + 1, total.min(first + length)),
-        )
-    };
-    let pages = (0..total)
-        .step_by(length)
-        .take(MOST_PAGES)
-        .map(page)
-        .collect();
-    let choice = select(
-        pages,
-        move || skipped.get().to_string(),
-        move |first| skipped.set(first.parse().unwrap_or(0)),
-    );
-    group("controls", vec![labelled(label, choice)])
-}
-
 pub fn conversation(screen: Screen, name: &str) -> AnyView {
     let Screen { page, chosen, .. } = screen;
     let lang = page.lang;
@@ -172,7 +150,7 @@ pub fn conversation(screen: Screen, name: &str) -> AnyView {
             "blocks",
             vec![
                 chart,
-                leading_to_records(screen, &lang.timeline_grid(&timeline.rows), &timeline.rows),
+                leading_to_records(screen, lang.timeline_grid(&timeline.rows), &timeline.rows),
             ],
         )
     });

@@ -262,19 +262,22 @@ fn breakdown(screen: Screen) -> AnyView {
             return nothing();
         };
         let by = breakdown.by[0];
-        table_with(
-            "sortable",
-            &page.lang.breakdown_grid(breakdown),
-            &|index, name| match breakdown
-                .groups
-                .get(index)
-                .and_then(|group| group.key[&by].clone())
-            {
-                Some(value) => leads(chosen, "plain leads", &name, move || {
-                    narrow(chosen, by, &value);
-                }),
-                None => name.into_any(),
-            },
+        let values: Vec<Option<String>> = breakdown
+            .groups
+            .iter()
+            .map(|group| group.key[&by].clone())
+            .collect();
+        let narrow_to = move |index: usize, name: String| match values.get(index).cloned().flatten()
+        {
+            Some(value) => leads(chosen, "plain leads", &name, move || {
+                narrow(chosen, by, &value);
+            }),
+            None => name.into_any(),
+        };
+        super::tables::sortable_table(
+            page.lang,
+            page.lang.breakdown_grid(breakdown),
+            Box::new(narrow_to),
         )
     });
     let shown = Signal::derive(move || Some(chosen.by.get()));

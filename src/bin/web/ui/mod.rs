@@ -23,7 +23,7 @@ pub use elements::{
     button, button_unless, code, fold, follow, group, list, live, nothing, stale_while, text, when,
 };
 pub use handover::{by_hand, copy_button, dialog_while, open_tab};
-pub use tables::{table, table_with};
+pub use tables::{table, table_under, table_with};
 
 #[derive(Clone, Copy)]
 pub struct Ui {
