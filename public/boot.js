@@ -97,10 +97,12 @@ const cachecurve = (() => {
       /** @param {Given[]} files @param {boolean} holdsBodies @param {(share: number) => void} onProgress */
       read(files, holdsBodies, onProgress) {
         let total = 0;
-        enqueue(() => exchange({ files, holdsBodies }, (bytes) => onProgress(bytes / (total ||= files.reduce((sum, { file }) => sum + (file?.size ?? 0), 0)))));
+        // Handing a file to a worker takes the page a tenth of a millisecond.
+        for (let first = 0; first < files.length; first += 100) enqueue(() => exchange({ more: files.slice(first, first + 100) }));
+        enqueue(() => exchange({ load: true, holdsBodies }, (bytes) => onProgress(bytes / (total ||= files.reduce((sum, { file }) => sum + (file?.size ?? 0), 0)))));
       },
-      /** @param {Given[]} files @param {(bytes: number) => void} onProgress */
-      parse: (files, onProgress) => /** @type {Promise<Packed[]>} */ (enqueue(() => exchange({ parse: files }, onProgress))),
+      /** @template Answer @param {object} task @param {(bytes: number) => void} [onProgress] */
+      run: (task, onProgress) => /** @type {Promise<Answer>} */ (enqueue(() => exchange(task, onProgress))),
       /** @param {Uint8Array} request */
       ask: (request) => enqueue(() => exchange({ request })),
       stop: () => end(),

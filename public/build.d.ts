@@ -4,7 +4,7 @@ type Glue = () => (options: { module_or_path: WebAssembly.Module }) => Promise<u
 declare const plannerGlue: Glue;
 declare const webGlue: Glue;
 
-/** Where a usage log's records are, once it has been read. */
-type Packed = { blob: Blob; start: number; end: number };
+/** Where a usage log's records are, once it has been read: in a stretch of one blob, or in a blob for each part. */
+type Packed = { blob: Blob; start: number; end: number } | { parts: Blob[] };
 /** Without a file, it stands for the sample. Files with one `stamp` have the same name, size and time. */
 type Given = { number: number; path: string; stamp: string; file?: File; setup?: Uint8Array; packed?: Packed };

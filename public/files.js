@@ -21,7 +21,7 @@ const cachecurveFiles = (() => {
     let began = performance.now();
     for (const { path, file } of found.sort((a, b) => (a.path < b.path ? -1 : 1))) {
       given.push({ number: ++lastNumber, path, file, stamp: `${file.size} ${file.lastModified} ${file.name}` });
-      if (performance.now() - began > 30) began = await new Promise((resume) => setTimeout(() => resume(performance.now())));
+      if (performance.now() - began > 10) began = await new Promise((resume) => setTimeout(() => resume(performance.now())));
     }
     return given;
   }

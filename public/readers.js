@@ -6,7 +6,8 @@ const cachecurveReaders = (() => {
   const COUNT = Math.min(navigator.hardwareConcurrency || 2, 4);
   /** A reader takes files up to so many bytes, or so many files, at a time. */
   const BATCH_BYTES = 24 << 20;
-  const BATCH_FILES = 500;
+  const BATCH_FILES = 100;
+  const LEAST_SPLIT = 16 << 20;
   /** After so many bytes, the readers' memory is worth giving back. */
   const LARGE_JOB = 400 << 20;
 
@@ -42,40 +43,53 @@ const cachecurveReaders = (() => {
     return all;
   }
 
+  /** Every reader takes a part. Gives nothing if the file must be read whole. @param {Given} given @param {(key: unknown) => (bytes: number) => void} reporter */
+  async function inParts(given, reporter) {
+    const length = Math.ceil(size([given]) / COUNT);
+    const tasks = Array.from({ length: COUNT }, (_, index) => ({ part: given, start: index * length, length }));
+    /** @type {Blob[][]} */
+    const read = await Promise.all(tasks.map((task, index) => reader(index).run(task, reporter(task))));
+    if (read.every((part) => part.length) && (await reader(0).run({ seams: read.map(([, seam]) => seam) }))) return { parts: read.map(([part]) => part) };
+    tasks.forEach((task) => reporter(task)(0));
+  }
+
   /** @param {Given[]} files @param {(share: number) => void} onProgress */
   async function readAll(files, onProgress) {
-    const waiting = batches(files);
     const total = size(files);
-    const done = waiting.map(() => 0);
+    /** @type {Map<unknown, number>} */
+    const done = new Map();
+    const reporter = (/** @type {unknown} */ key) => (/** @type {number} */ bytes) => onProgress([...done.set(key, bytes).values()].reduce((sum, more) => sum + more) / total);
+    /** @type {Map<Given, Packed | undefined>} */
+    const packed = new Map();
     /** @type {Given[][]} */
-    const read = [];
-    let next = 0;
+    let waiting = [];
     /** @param {number} index */
     async function work(index) {
-      while (next < waiting.length) {
-        const own = next++;
-        const report = (/** @type {number} */ bytes) => {
-          done[own] = bytes;
-          onProgress(done.reduce((sum, more) => sum + more) / total);
-        };
-        const packed = await reader(index).parse(waiting[own], report);
-        read[own] = waiting[own].map((given, position) => ({ ...given, packed: packed[position] }));
-        report(size(waiting[own]));
+      for (let batch; (batch = waiting.shift()); ) {
+        /** @type {Packed[]} */
+        const read = await reader(index).run({ parse: batch }, reporter(batch));
+        batch.forEach((given, position) => packed.set(given, read[position]));
+        reporter(batch)(size(batch));
       }
     }
-    await Promise.all(Array.from({ length: COUNT }, (_, index) => work(index))).catch((reason) => {
-      next = waiting.length;
+    try {
+      // A file that is more than half of one reader's share would leave the others waiting.
+      for (const given of files.filter((one) => COUNT > 1 && size([one]) > Math.max(LEAST_SPLIT, total / COUNT / 2))) packed.set(given, await inParts(given, reporter));
+      waiting = batches(files.filter((given) => !packed.get(given)));
+      await Promise.all(Array.from({ length: COUNT }, (_, index) => work(index)));
+    } catch (reason) {
+      waiting = [];
       // A reason is a failure. Without one they were stopped, and others may be at work by now.
       if (reason) dismiss();
       throw reason;
-    });
+    }
     if (total > LARGE_JOB) dismiss();
-    return read.flat();
+    return files.map((given) => ({ ...given, packed: packed.get(given) }));
   }
 
   return {
     prepare() {
-      for (let index = readers.length; index < Math.min(COUNT, 2); index++) reader(index).parse([{ number: 0, path: "", stamp: "" }], () => {});
+      for (let index = readers.length; index < Math.min(COUNT, 2); index++) reader(index).run({ parse: [{ number: 0, path: "", stamp: "" }] });
     },
     /** Gives the files with their records, after any that were asked for earlier. @param {Given[]} files @param {(share: number) => void} onProgress */
     read(files, onProgress) {

@@ -1,5 +1,5 @@
 // What src/bin/worker exports.
-type Packed = { blob: Blob; start: number; end: number };
+type Packed = { blob: Blob; start: number; end: number } | { parts: Blob[] };
 type Given = { number: number; path: string; file?: File; setup?: Uint8Array; packed?: Packed };
 type Reader = { read(into: Uint8Array): number };
 type Files = { open(number: number): Reader | undefined };
@@ -8,6 +8,7 @@ interface Program {
   warmUp(files: Files): void;
   unload(): void;
   addLog(packed: Uint8Array): void;
+  addParts(packed: Uint8Array[]): void;
   finishLog(files: Files): void;
   addBodies(number: number, path: string, reader: Reader): void;
   finishBodies(files: Files): void;
@@ -16,4 +17,6 @@ interface Program {
 declare const wasm_bindgen: ((options: { module_or_path: ArrayBuffer }) => Promise<unknown>) & {
   Program: new (today: number) => Program;
   parse(number: number, path: string, setup: Uint8Array, reader: Reader | undefined): Uint8Array<ArrayBuffer>;
+  parsePart(number: number, path: string, setup: Uint8Array, whole: Reader, reader: Reader, start: number, length: number): Uint8Array<ArrayBuffer>[];
+  seamsFit(packed: Uint8Array[]): boolean;
 };

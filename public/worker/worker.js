@@ -3,9 +3,16 @@
 /** A larger file is read in slices as the program asks for them. */
 const LARGEST_STREAMED = 32 << 20;
 const SLICE = 8 << 20;
+/** More than the program looks at to tell what kind of file it is. */
+const HEAD = 1 << 20;
+
+/** @param {Blob} blob */
+const bytesOf = (blob) => new Uint8Array(new FileReaderSync().readAsArrayBuffer(blob));
 
 /** @type {Given[]} */
 let files = [];
+/** Those for the next load. @type {Given[]} */
+const coming = [];
 /** @type {Program} */
 let program;
 
@@ -16,7 +23,7 @@ function reader(file, held = new Uint8Array(), onRead = () => {}) {
     /** @param {Uint8Array} into */
     read(into) {
       if (!held.length && offset < file.size) {
-        held = new Uint8Array(new FileReaderSync().readAsArrayBuffer(file.slice(offset, (offset += SLICE))));
+        held = bytesOf(file.slice(offset, (offset += SLICE)));
       }
       const length = Math.min(into.length, held.length);
       into.set(held.subarray(0, length));
@@ -64,17 +71,22 @@ const givenFiles = {
   },
 };
 
-/** Reports the bytes read so far while `visit` reads each. @param {Given[]} some @param {(given: Given, input?: Reader) => void} visit */
-async function readEach(some, visit) {
-  const nextSmall = streamed(some.flatMap(({ file }) => (file && file.size <= LARGEST_STREAMED ? [file] : [])));
+/** Gives a function that adds up the bytes that have been read, and now and then tells the page. */
+function progress() {
   let done = 0;
   let shown = performance.now();
-  const onRead = (/** @type {number} */ length) => {
+  return (/** @type {number} */ length) => {
     done += length;
     if (performance.now() - shown < 200) return;
     shown = performance.now();
     postMessage({ progress: done });
   };
+}
+
+/** @param {Given[]} some @param {(given: Given, input?: Reader) => void} visit */
+async function readEach(some, visit) {
+  const nextSmall = streamed(some.flatMap(({ file }) => (file && file.size <= LARGEST_STREAMED ? [file] : [])));
+  const onRead = progress();
   for (const given of some) {
     const { file } = given;
     visit(given, file && reader(file, file.size <= LARGEST_STREAMED ? await nextSmall() : undefined, onRead));
@@ -91,13 +103,23 @@ async function parsed(some) {
   return parts.map(({ length }) => ({ blob, start: end, end: (end += length) }));
 }
 
+/** One part's records and its seam, or neither. @param {Given} given @param {number} start @param {number} length */
+function parsedPart({ number, path, setup = new Uint8Array(), file = new File([], "") }, start, length) {
+  const input = reader(file.slice(start), undefined, progress());
+  return wasm_bindgen.parsePart(number, path, setup, reader(file.slice(0, HEAD)), input, start, length).map((bytes) => new Blob([bytes]));
+}
+
 function loadUsage() {
   /** @type {Blob | undefined} */
   let held;
   let bytes = new Uint8Array();
-  for (const { blob, start, end } of files.flatMap(({ packed }) => packed ?? [])) {
-    if (blob !== held) bytes = new Uint8Array(new FileReaderSync().readAsArrayBuffer((held = blob)));
-    program.addLog(bytes.subarray(start, end));
+  for (const packed of files.flatMap(({ packed }) => packed ?? [])) {
+    if ("parts" in packed) {
+      program.addParts(packed.parts.map(bytesOf));
+      continue;
+    }
+    if (packed.blob !== held) bytes = bytesOf((held = packed.blob));
+    program.addLog(bytes.subarray(packed.start, packed.end));
   }
   program.finishLog(givenFiles);
 }
@@ -116,12 +138,15 @@ onmessage = async ({ data }) => {
     }
     if (data.table) program.addTable(new Uint8Array(data.table));
     if (data.warmUp) program.warmUp(givenFiles);
-    if (data.files) {
-      files = data.files;
+    if (data.more) coming.push(...data.more);
+    if (data.load) {
+      files = coming.splice(0);
       program.unload();
       await (data.holdsBodies ? loadBodies() : loadUsage());
     }
     if (data.parse) return postMessage({ answer: await parsed(data.parse) });
+    if (data.part) return postMessage({ answer: parsedPart(data.part, data.start, data.length) });
+    if (data.seams) return postMessage({ answer: wasm_bindgen.seamsFit(data.seams.map(bytesOf)) });
     const answer = data.request && program.answer(data.request);
     postMessage({ answer }, answer ? [answer.buffer] : []);
   } catch (error) {

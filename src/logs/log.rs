@@ -114,8 +114,7 @@ impl Source {
             || (is_half_known && !self.preview.is_empty() && self.columns.is_empty())
     }
 
-    /// `None` if the two were not read under one header.
-    pub(super) fn continue_with(&mut self, next: Self) -> Option<()> {
+    pub(super) fn continue_with(&mut self, next: Self) {
         for name in next.formats {
             if !self.formats.contains(&name) {
                 self.formats.push(name);
@@ -136,7 +135,6 @@ impl Source {
         self.ignored += next.ignored;
         self.skipped += next.skipped;
         self.lacks_cache_counts |= next.lacks_cache_counts;
-        (self.headers == next.headers).then_some(())
     }
 
     pub(super) fn note_found(&mut self, path: &str) {

@@ -33,7 +33,7 @@ pub use frames::LONGEST_VALUE;
 pub use identity::SHORTEST_UNIQUE_ID;
 pub use json::{DEEPEST, MOST_NODES};
 pub use log::{Log, Role, Skipped, Source};
-pub use parts::{LEAST_SPLIT, Part};
+pub use parts::{LEAST_SPLIT, Part, Seam};
 pub use read::HEAD;
 pub use read::native_usage;
 pub use record::{Counts, Extra, Labels, Mark, Marks, Name, Record, Trace};

@@ -3,16 +3,18 @@
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use foldhash::HashSet;
 
 use super::formats::ORDERED;
 use super::json::Index;
 use super::sink::Sink;
 use super::table::Layout;
 use super::{Log, Mark, Source};
+use crate::cores;
 
 /// A smaller file is read before a second core could help.
 pub const LEAST_SPLIT: u64 = 8 << 20;
+
+const MOST_RESERVED: usize = 1_000_000;
 
 /// The lines that begin after one line feed and end with another.
 struct Stretch<R> {
@@ -60,6 +62,26 @@ fn heading<'a>(head: &'a [u8], source: &Source) -> Option<&'a [u8]> {
     is_table.then_some(line)
 }
 
+/// What decides whether parts can be joined. It is small, so that the page can tell before it moves their records.
+#[derive(BorshSerialize, BorshDeserialize)]
+pub struct Seam {
+    /// Hashes of the part's rows that have no id.
+    rows: Vec<u64>,
+    headers: Vec<String>,
+}
+
+impl Seam {
+    /// Not if two parts have rows alike, which only one reading could count apart, or were read under other headers.
+    pub fn all_fit(seams: &[Self]) -> bool {
+        let mut rows: Vec<u64> = seams.iter().flat_map(|seam| &seam.rows).copied().collect();
+        cores::sort(&mut rows, Ord::cmp);
+        rows.windows(2).all(|pair| pair[0] != pair[1])
+            && seams
+                .windows(2)
+                .all(|pair| pair[0].headers == pair[1].headers)
+    }
+}
+
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Part {
     log: Log,
@@ -67,8 +89,6 @@ pub struct Part {
     lines: u32,
     added_lines: u32,
     pushed: u32,
-    /// Hashes of its rows that have no id.
-    rows: Vec<u64>,
 }
 
 impl Part {
@@ -80,7 +100,7 @@ impl Part {
         input: &mut dyn Read,
         start: u64,
         length: u64,
-    ) -> Option<Self> {
+    ) -> Option<(Self, Seam)> {
         let heading =
             heading(head, &source).map(|heading| if start == 0 { &[] } else { heading })?;
         let mut input = BufReader::new(input);
@@ -96,6 +116,11 @@ impl Part {
             lines: 0,
         };
         let mut log = Log::default();
+        // A list that grows is copied each time. The head tells roughly how many lines there will be.
+        let lines =
+            memchr::memchr_iter(b'\n', head).count() as f64 * length as f64 / head.len() as f64;
+        log.records
+            .reserve(((1.1 * lines) as usize).min(MOST_RESERVED));
         let mut sink = Sink::new(&mut log, source);
         super::read::read_text(&mut Cursor::new(heading).chain(&mut stretch), &mut sink).ok()?;
         let rows = sink.rows_without_ids();
@@ -117,26 +142,22 @@ impl Part {
         let stands_alone = !(needs_whole_file || has_garbled_name || is_ordered)
             && source.records > 0
             && source.charges == 0;
+        let seam = Seam {
+            rows,
+            headers: source.headers.clone(),
+        };
         log.sources.push(source);
-        stands_alone.then_some(Self {
+        let part = Self {
             log,
             lines: stretch.lines,
             added_lines: u32::from(!heading.is_empty()),
             pushed,
-            rows,
-        })
+        };
+        stands_alone.then_some((part, seam))
     }
 
-    /// In the file's order. `None` if two parts have rows alike, which only one reading could count apart.
+    /// In the file's order. Their seams must fit. `None` if there are none.
     pub fn join(parts: Vec<Self>) -> Option<Log> {
-        let mut rows = HashSet::default();
-        if !parts
-            .iter()
-            .flat_map(|part| &part.rows)
-            .all(|row| rows.insert(row))
-        {
-            return None;
-        }
         let mut parts = parts.into_iter();
         let Self {
             mut log,
@@ -152,7 +173,7 @@ impl Part {
                 .iter_mut()
                 .for_each(|skipped| skipped.line = moved(skipped.line));
             source.ignored -= u64::from(part.added_lines);
-            log.sources[0].continue_with(source)?;
+            log.sources[0].continue_with(source);
             for record in &mut part.log.records {
                 record.line = moved(record.line);
                 record.ordinal += pushed;

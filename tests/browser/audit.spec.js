@@ -238,3 +238,28 @@ test("a log is replayed, explained, and opened as a plan on another provider", a
   await button(page, "Audit").click();
   await expect(page.getByRole("heading", { name: "Whole log" })).toBeVisible();
 });
+
+test("a large file is read in parts, and whole where rows alike lie in two of them", async ({ page }, { outputDir }) => {
+  // Each row is 1,000 tokens at $3 a million.
+  const row = (number) => `${1_788_256_800 + number},claude-sonnet-4-6,p${number % 120},1000,0,0,${"x".repeat(900)}\n`;
+  const table = "timestamp,model,project,input_tokens,cache_read_input_tokens,output_tokens,note\n" + Array.from({ length: 20_000 }, (_, number) => row(number)).join("");
+  mkdirSync(outputDir, { recursive: true });
+  for (const [more, cost] of [["", "$60.00"], [row(0).repeat(10), "$60.03"]]) {
+    writeFileSync(`${outputDir}/large.csv`, table + more);
+    await page.goto("about:blank");
+    await page.goto("./#view=audit");
+    await page.getByLabel("Add files").setInputFiles(`${outputDir}/large.csv`);
+    await expect(page.locator("#answer .headline")).toContainText(cost, { timeout: 15_000 });
+  }
+
+  await page.getByRole("combobox", { name: "Break down by" }).selectOption("project");
+  const breakdown = page.getByRole("group", { name: "Break down by" });
+  await expect(breakdown.locator("tbody tr")).toHaveCount(50);
+  await page.getByRole("combobox", { name: "Rows" }).selectOption({ label: "101–120" });
+  await expect(breakdown.locator("tbody tr")).toHaveCount(20);
+  // Sorting covers every page, and leaves the focus on its header.
+  await button(breakdown, "Project").click();
+  await button(breakdown, "Project").click();
+  await expect(breakdown.locator("tbody th").first()).toHaveText("p99");
+  await expect(button(breakdown, "Project")).toBeFocused();
+});

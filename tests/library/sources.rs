@@ -1,7 +1,7 @@
 //! Tracing tools, gateways and agents, each in every way that its log is saved.
 
 use crate::{json_on, lines, report_of, run_on, run_on_bytes};
-use cachecurve::logs::{Log, Part, Source};
+use cachecurve::logs::{Log, Part, Seam, Source};
 use serde_json::{Value, json};
 use std::io::Write;
 
@@ -283,10 +283,11 @@ fn a_file_read_in_parts_is_the_file_read_whole() {
                     length as u64,
                 )
             };
-            let Some(log) = part(0, cut)
-                .zip(part(cut, bytes.len() - cut))
-                .and_then(|parts| Part::join(<[_; 2]>::from(parts).into()))
-            else {
+            let Some(log) = part(0, cut).zip(part(cut, bytes.len() - cut)).and_then(
+                |((first, seam), (second, next_seam))| {
+                    Seam::all_fit(&[seam, next_seam]).then(|| Part::join(vec![first, second]))?
+                },
+            ) else {
                 continue;
             };
             let outline = |log: Log| {

@@ -4,12 +4,12 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::thread;
 
 use cachecurve::inspect::BodyLog;
-use cachecurve::logs::{Columns, FileError, HEAD, LEAST_SPLIT, Log, Part, Role, Source};
+use cachecurve::logs::{Columns, FileError, HEAD, LEAST_SPLIT, Log, Part, Role, Seam, Source};
 use cachecurve::pricing::Table;
 use indicatif::ProgressBar;
+use rayon::prelude::*;
 use tempfile::NamedTempFile;
 use walkdir::WalkDir;
 
@@ -45,12 +45,6 @@ impl Found {
         io::copy(&mut input, copy)?;
         copy.reopen()
     }
-}
-
-fn joined<T>(thread: thread::ScopedJoinHandle<T>) -> T {
-    thread
-        .join()
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// The files under one path. A pipe is among them only if the path names it.
@@ -162,16 +156,11 @@ impl Files {
                 length,
             )
         };
-        let parts = thread::scope(|scope| {
-            let readers: Vec<_> = (0..threads)
-                .map(|part| scope.spawn(move || read(part * length)))
-                .collect();
-            readers
-                .into_iter()
-                .map(joined)
-                .collect::<Option<Vec<Part>>>()
-        });
-        Part::join(parts?)
+        let (parts, seams): (Vec<Part>, Vec<Seam>) = (0..threads)
+            .into_par_iter()
+            .map(|part| read(part * length))
+            .collect::<Option<_>>()?;
+        Seam::all_fit(&seams).then(|| Part::join(parts))?
     }
 
     fn read_one(&self, number: usize, columns: &Columns, progress: &ProgressBar, log: &mut Log) {
@@ -219,7 +208,7 @@ impl Files {
 
     pub fn read(&self, columns: &Columns) -> Log {
         let progress = self.progress();
-        let threads = thread::available_parallelism().map_or(1, usize::from);
+        let threads = rayon::current_num_threads();
         let bytes: u64 = self.0.iter().map(|file| file.size).sum();
         let mut log = Log::default();
         let mut whole = Vec::new();
@@ -236,21 +225,20 @@ impl Files {
             }
         }
         let next = AtomicUsize::new(0);
-        let work = |mut log: Log| {
+        let work = |_| {
+            let mut log = Log::default();
             while let Some(&number) = whole.get(next.fetch_add(1, Ordering::Relaxed)) {
                 self.read_one(number, columns, &progress, &mut log);
             }
             log
         };
-        let log = thread::scope(|scope| {
-            let others: Vec<_> = (1..threads.min(whole.len()))
-                .map(|_| scope.spawn(|| work(Log::default())))
-                .collect();
-            others.into_iter().fold(work(log), |mut log, other| {
-                log.merge(joined(other));
-                log
-            })
-        });
+        let others: Vec<Log> = (0..threads.min(whole.len()))
+            .into_par_iter()
+            .map(work)
+            .collect();
+        for other in others {
+            log.merge(other);
+        }
         progress.finish_and_clear();
         log
     }

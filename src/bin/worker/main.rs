@@ -2,13 +2,15 @@
 
 use std::io::{self, Cursor, Read};
 
+use borsh::BorshDeserialize;
 use cachecurve::inspect::BodyLog;
-use cachecurve::logs::{Log, Source};
+use cachecurve::logs::{HEAD, Log, Part, Seam, Source};
 use cachecurve::pricing::{Table, newest_table_id};
 use cachecurve::replay::sample;
 use cachecurve::session::{AuditRequest, Host, Scope, Session};
 use cachecurve::units::Day;
 use cachecurve::wire::{self, FileSetup};
+use js_sys::Uint8Array;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
@@ -86,6 +88,14 @@ impl Program {
         Ok(())
     }
 
+    /// Takes what `parse_part` made of one file, in order. The seams must fit.
+    #[wasm_bindgen(js_name = addParts)]
+    pub fn add_parts(&mut self, packed: Vec<Uint8Array>) -> Result<(), JsError> {
+        self.log
+            .merge(Part::join(unpacked(packed)?).unwrap_or_default());
+        Ok(())
+    }
+
     #[wasm_bindgen(js_name = finishLog)]
     pub fn finish_log(&mut self, files: Files) {
         self.session
@@ -127,7 +137,29 @@ impl Program {
     }
 }
 
-/// One usage log's records, packed. An empty `setup` is the usual one, and without a reader it reads the sample.
+fn unpacked<T: BorshDeserialize>(packed: Vec<Uint8Array>) -> io::Result<Vec<T>> {
+    packed
+        .into_iter()
+        .map(|bytes| borsh::from_slice(&bytes.to_vec()))
+        .collect()
+}
+
+/// An empty `setup` is the usual one.
+fn source(number: u32, path: &str, setup: &[u8]) -> io::Result<Source> {
+    let FileSetup { role, columns } = if setup.is_empty() {
+        FileSetup::default()
+    } else {
+        borsh::from_slice(setup)?
+    };
+    Ok(Source {
+        role,
+        columns,
+        is_named: !path.contains('/'),
+        ..Source::new(number, path)
+    })
+}
+
+/// One usage log's records, packed. Without a reader it reads the sample.
 #[wasm_bindgen]
 pub fn parse(
     number: u32,
@@ -135,21 +167,47 @@ pub fn parse(
     setup: &[u8],
     reader: Option<Reader>,
 ) -> Result<Vec<u8>, JsError> {
-    let FileSetup { role, columns } = if setup.is_empty() {
-        FileSetup::default()
-    } else {
-        borsh::from_slice(setup)?
-    };
     let source = Source {
-        role,
-        columns,
         is_sample: reader.is_none(),
-        is_named: !path.contains('/'),
-        ..Source::new(number, path)
+        ..source(number, path, setup)?
     };
     let mut log = Log::default();
     log.read(source, &mut or_sample(reader));
     Ok(borsh::to_vec(&log)?)
+}
+
+/// The same for the lines that begin within `length` bytes from `start`, where `reader` stands, and then their seam.
+/// It gives nothing if the file must be read whole.
+#[wasm_bindgen(js_name = parsePart)]
+pub fn parse_part(
+    number: u32,
+    path: &str,
+    setup: &[u8],
+    whole: Reader,
+    mut reader: Reader,
+    start: f64,
+    length: f64,
+) -> Result<Vec<Uint8Array>, JsError> {
+    let mut head = Vec::new();
+    let read = whole
+        .take(HEAD)
+        .read_to_end(&mut head)
+        .ok()
+        .zip(source(number, path, setup).ok());
+    let Some((part, seam)) = read.and_then(|(_, source)| {
+        Part::read(source, &head, &mut reader, start as u64, length as u64)
+    }) else {
+        return Ok(Vec::new());
+    };
+    Ok(vec![
+        borsh::to_vec(&part)?.as_slice().into(),
+        borsh::to_vec(&seam)?.as_slice().into(),
+    ])
+}
+
+#[wasm_bindgen(js_name = seamsFit)]
+pub fn seams_fit(packed: Vec<Uint8Array>) -> Result<bool, JsError> {
+    Ok(Seam::all_fit(&unpacked(packed)?))
 }
 
 fn main() {}
