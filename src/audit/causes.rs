@@ -19,6 +19,8 @@ struct Seen {
     cached: u64,
     lifetime: f64,
     is_best_effort: bool,
+    /// It names no conversation and counts its writes, so its cached size can stand for its prefix.
+    is_known_by_size: bool,
 }
 
 /// One thread's requests to one model on one route.
@@ -58,7 +60,8 @@ struct Case<'a> {
     pool: &'a mut Pool,
     /// The thread's last request, to any model on any route.
     latest: Option<Seen>,
-    /// The last lone request of exactly this cached size, which is likely to be the same prefix.
+    /// If its strand's last request had another cached size, the last that had exactly this one. That is likely to
+    /// be the same prefix.
     twin: Option<Seen>,
     /// What its tenant's last request left.
     tenant: Option<Reach>,
@@ -389,6 +392,7 @@ impl Audit<'_> {
                 lifetime = last.lifetime;
             }
             let cached = left_cached(record);
+            let is_lone = labels.conversation == Name::default();
             let now = Seen {
                 at: record.at(),
                 strand: strands[set],
@@ -398,13 +402,19 @@ impl Audit<'_> {
                 cached,
                 lifetime,
                 is_best_effort,
+                is_known_by_size: is_lone && is_counted,
             };
-            let is_lone = labels.conversation == Name::default();
-            let twin = if is_lone && is_counted {
-                twins.insert((strand, cached), now)
-            } else {
-                None
-            };
+            let mut twin = None;
+            let is_left = |last: &&Seen| last.cached != cached || !now.is_known_by_size;
+            if let Some(last) = strand_states[strand].last.as_ref().filter(is_left) {
+                if last.is_known_by_size {
+                    twins.insert((strand, last.cached), *last);
+                }
+                twin = now
+                    .is_known_by_size
+                    .then(|| twins.get(&(strand, cached)).copied())
+                    .flatten();
+            }
             let latest = latest[threads[set] as usize].replace(now);
             let case = Case {
                 record,

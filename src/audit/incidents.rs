@@ -164,8 +164,8 @@ impl Audit<'_> {
                 .filter(|_| passes(&self.cells[self.cell_of[position as usize] as usize]))
         };
         let ends = [
-            self.order.iter().find_map(dated)?,
-            self.order.iter().rev().find_map(dated)?,
+            self.order_around(filter).iter().find_map(dated)?,
+            self.order_around(filter).iter().rev().find_map(dated)?,
         ];
         let by_day = |cell: &super::cells::Cell| {
             cell.sums.counts.input() as f64
@@ -214,7 +214,7 @@ impl Audit<'_> {
             .filter(|cell| cell.key.utc_day >= Some(first_day))
         {
             cell.costs.inspect(|costs| {
-                of_labels[cell.key.labels as usize].add(costs.currency, costs.actual)
+                of_labels[cell.key.labels as usize].add(costs.currency, costs.actual);
             });
         }
         let mut costs: HashMap<(Name, Currency), Money> = HashMap::default();

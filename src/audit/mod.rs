@@ -49,6 +49,7 @@ pub use totals::{Amounts, Dimension, Filter, Totals};
 use crate::cores;
 use crate::logs::{Log, Marks, Name, Record};
 use crate::pricing::{Api, Table};
+use crate::units::Day;
 use cells::Cells;
 use shares::{Offsets, Share};
 use tariffs::Tariffs;
@@ -164,13 +165,33 @@ impl<'a> Audit<'a> {
         }
     }
 
+    /// The stretch of the order that holds the filter's days, in whatever zone they are cut.
+    fn order_around(&self, filter: &Filter) -> &[u32] {
+        let first_from = |day: Day| {
+            let is_earlier = |&position: &u32| {
+                self.log.records[position as usize]
+                    .at()
+                    .is_some_and(|at| at < day.start())
+            };
+            self.order.partition_point(is_earlier)
+        };
+        let start = filter.since.map_or(0, |since| first_from(since.plus(-1)));
+        let end = filter
+            .until
+            .map_or(self.order.len(), |until| first_from(until.plus(2)));
+        &self.order[start.min(end)..end]
+    }
+
     /// The records that pass, by time, each with its position.
     pub fn records<'s>(
         &'s self,
         filter: &Filter,
     ) -> impl Iterator<Item = (usize, &'s Record)> + use<'s, 'a> {
         let passes = self.passing_records(filter);
-        let positions = self.order.iter().map(|&position| position as usize);
+        let positions = self
+            .order_around(filter)
+            .iter()
+            .map(|&position| position as usize);
         positions
             .filter(move |&position| passes(position))
             .map(|position| (position, &self.log.records[position]))

@@ -209,37 +209,52 @@ impl Audit<'_> {
     }
     /// For each record that stops short of what nearly all reads of its pool reached before, that number of tokens.
     pub(super) fn broken_floors(&self, share: &Share, pools: &[u32]) -> HashMap<u32, u64> {
-        let mut by_pool: Vec<(Vec<u32>, Vec<_>)> = Vec::new();
-        by_pool.resize_with(
-            pools.iter().max().map_or(0, |&last| last as usize + 1),
-            Default::default,
-        );
-        for &position in &share.positions {
-            let record = &self.log.records[position as usize];
-            if record.has_gap() && record.counts.read > 0 && record.at().is_some() {
-                let (positions, reads) = &mut by_pool[pools[record.labels as usize] as usize];
-                // A rollup's row counts as a run of its mean request.
-                let requests = u64::from(record.requests.max(1));
-                for _ in 0..RUN.min(requests as usize) {
-                    positions.push(position);
-                    reads.push((
-                        record.counts.read / requests,
-                        record.counts.input() / requests,
-                    ));
+        let readers = || {
+            let records = share
+                .positions
+                .iter()
+                .map(|&position| (position, &self.log.records[position as usize]));
+            records
+                .filter(|(_, record)| {
+                    record.has_gap() && record.counts.read > 0 && record.at().is_some()
+                })
+                .map(|(position, record)| {
+                    (position, record, pools[record.labels as usize] as usize)
+                })
+        };
+        // A rollup's row counts as a run of its mean request.
+        let times = |record: &Record| RUN.min(record.requests.max(1) as usize);
+        let mut sizes = vec![0; pools.iter().max().map_or(0, |&last| last as usize + 1)];
+        readers().for_each(|(_, record, pool)| sizes[pool] += times(record));
+        let mut by_pool = HashMap::<usize, (Vec<u32>, Vec<_>)>::default();
+        for (position, record, pool) in readers().filter(|&(.., pool)| sizes[pool] > LESSON) {
+            let room = || {
+                (
+                    Vec::with_capacity(sizes[pool]),
+                    Vec::with_capacity(sizes[pool]),
+                )
+            };
+            let (positions, reads) = by_pool.entry(pool).or_insert_with(room);
+            let mean = |tokens: u64| {
+                if record.requests > 1 {
+                    tokens / u64::from(record.requests)
+                } else {
+                    tokens
                 }
+            };
+            for _ in 0..times(record) {
+                positions.push(position);
+                reads.push((mean(record.counts.read), mean(record.counts.input())));
             }
         }
-        let broken = by_pool
-            .into_iter()
-            .filter(|(positions, _)| positions.len() > LESSON)
-            .flat_map(|(positions, reads)| {
-                let lacking = positions
-                    .into_iter()
-                    .zip(shortfalls(&reads))
-                    .zip(reads)
-                    .filter(|((_, tokens), _)| *tokens > 0);
-                lacking.map(|((position, tokens), (read, _))| (position, read + tokens))
-            });
+        let broken = by_pool.into_values().flat_map(|(positions, reads)| {
+            let lacking = positions
+                .into_iter()
+                .zip(shortfalls(&reads))
+                .zip(reads)
+                .filter(|((_, tokens), _)| *tokens > 0);
+            lacking.map(|((position, tokens), (read, _))| (position, read + tokens))
+        });
         broken.collect()
     }
 }

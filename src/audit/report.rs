@@ -182,9 +182,13 @@ impl Audit<'_> {
     }
 
     pub fn has_own_prices(&self, filter: &Filter) -> bool {
-        self.cells(filter)
-            .filter_map(|cell| self.tariffs.of(cell.key.labels))
-            .any(|tariff| !tariff.deal.is_list())
+        let is_own = |labels: u32| {
+            self.tariffs
+                .of(labels)
+                .is_some_and(|tariff| !tariff.deal.is_list())
+        };
+        (0..self.log.labels.len() as u32).any(is_own)
+            && self.cells(filter).any(|cell| is_own(cell.key.labels))
     }
 
     /// The `most` busiest by name, and how many others there are with how many requests.
@@ -269,8 +273,10 @@ impl Audit<'_> {
         most: usize,
     ) -> AuditReport {
         let sources = &self.log.sources;
-        let (models, other_models) = self.priced_as(filter, most);
-        let reconciled = self.reconcile(filter, most);
+        let ((models, other_models), reconciled) = cores::both(
+            || self.priced_as(filter, most),
+            || self.reconcile(filter, most),
+        );
         let doubts = self.doubts(filter, Some(&reconciled[0]));
         let reconciled = [
             BillSource::Records,
@@ -280,8 +286,10 @@ impl Audit<'_> {
         .into_iter()
         .zip(reconciled);
         let guarantee = target.map(|target| self.guarantee(filter, target));
-        let total = self.totals(filter);
-        let causes = self.causes(filter);
+        let ((total, window), (causes, gaps)) = cores::both(
+            || (self.totals(filter), self.window(filter)),
+            || (self.causes(filter), self.gaps(filter)),
+        );
         let waste = |cause: &Cause| self.weight(&causes[cause].cost);
         let mut causes_by_cost: Vec<Cause> = causes.keys().copied().collect();
         causes_by_cost.order_by_key(|cause| Reverse((waste(cause), causes[cause].tokens)));
@@ -304,11 +312,11 @@ impl Audit<'_> {
                 .iter()
                 .flat_map(|source| source.formats.iter().cloned())
                 .collect(),
-            window: self.window(filter),
+            window,
             total,
             groups: Vec::new(),
             causes,
-            gaps: self.gaps(filter),
+            gaps,
             doubts,
             gate: target
                 .zip(guarantee.as_ref())

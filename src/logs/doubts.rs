@@ -43,21 +43,26 @@ fn names_a_count(name: &[u8]) -> bool {
 }
 
 fn search<'a>(scope: Json<'a>, used: &[u64], is_in_cache: bool) -> Option<&'a [u8]> {
-    scope
-        .members()
-        .map(named)
-        .find_map(|(name, value)| match value.source() {
-            [b'{' | b'[', ..] if NOT_SEARCHED.contains(&name) => None,
-            [b'{' | b'[', ..] => search(value, used, is_in_cache || names_a_cache(name)),
-            // A 1 is a flag.
-            b"0" | b"1" => None,
-            _ if !value.raw().first().is_some_and(u8::is_ascii_digit) => None,
-            _ if !is_in_cache && !names_a_cache(name) => None,
-            _ => {
-                let count = value.count().ok()??;
-                (count > 1 && !used.contains(&count) && names_a_count(name)).then_some(name)
+    for member in scope.members() {
+        let (name, value) = named(member);
+        let is_of_cache = || is_in_cache || names_a_cache(name);
+        if value.is_object() || value.is_array() {
+            let is_searched = !NOT_SEARCHED.contains(&name);
+            if let Some(found) = is_searched
+                .then(|| search(value, used, is_of_cache()))
+                .flatten()
+            {
+                return Some(found);
             }
-        })
+        } else if value.raw().first().is_some_and(u8::is_ascii_digit) && is_of_cache() {
+            // A 1 is a flag.
+            let is_unused = |count: u64| count > 1 && !used.contains(&count);
+            if value.count().ok().flatten().is_some_and(is_unused) && names_a_count(name) {
+                return Some(name);
+            }
+        }
+    }
+    None
 }
 
 /// The name of a cache count in `scope` that is none of these counts. APIs repeat a count under several names.

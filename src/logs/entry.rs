@@ -31,6 +31,8 @@ pub(super) struct Entry<'a> {
     pub surroundings: Json<'a>,
     /// Its format knows every one of its keys, so no count can have gone unused.
     pub is_fully_read: bool,
+    /// It stands for what encloses a file's own objects, and holds nothing.
+    pub is_outermost: bool,
 }
 
 /// Leaves `text` as it is if the value is absent.
@@ -42,6 +44,16 @@ pub(super) fn fill<'a>(text: &mut Text<'a>, value: Json<'a>) {
 }
 
 impl<'a> Entry<'a> {
+    /// What an object starts with inside this one. Most are inside none, and a copy of nothing is slow to make.
+    #[inline]
+    pub fn inner(&self) -> Self {
+        if self.is_outermost {
+            Self::default()
+        } else {
+            self.clone()
+        }
+    }
+
     pub fn date(&mut self, value: Json) -> Result<(), LineError> {
         if let Some(time) = value.time()? {
             self.at = Some(time.at);

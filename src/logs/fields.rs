@@ -56,16 +56,20 @@ impl Json<'_> {
             return Ok(None);
         }
         let digits = self.raw();
-        if (1..=12).contains(&digits.len()) && digits.iter().all(u8::is_ascii_digit) {
-            return Ok(Some(
-                digits
-                    .iter()
-                    .fold(0, |count, digit| count * 10 + u64::from(digit - b'0')),
-            ));
+        let add_digit = |count: u64, digit: &u8| {
+            digit
+                .is_ascii_digit()
+                .then(|| count * 10 + u64::from(digit - b'0'))
+        };
+        if (1..=12).contains(&digits.len())
+            && let Some(count) = digits.iter().try_fold(0, add_digit)
+        {
+            return Ok(Some(count));
         }
         self.spelled_count()
     }
 
+    #[cold]
     fn spelled_count(self) -> Result<Option<u64>, LineError> {
         let text = self.text();
         if matches!(self.source(), b"" | b"\"\"" | b"NaN") {

@@ -62,9 +62,9 @@ struct Digest(u32);
 
 impl Digest {
     #[inline]
-    fn of(name: &[u8]) -> Self {
+    const fn of(name: &[u8]) -> Self {
         let [first, .., last] = *name else {
-            return Self::default();
+            return Self(0);
         };
         Self(u32::from_le_bytes([
             name.len() as u8,
@@ -76,9 +76,33 @@ impl Digest {
 
     /// Two of 64. Formats ask for many keys that are absent, and these rule most of them out without a search.
     #[inline]
-    fn bits(self) -> u64 {
+    const fn bits(self) -> u64 {
         let mixed = self.0.wrapping_mul(0x9E37_79B1);
         1 << (mixed >> 26) | 1 << (mixed >> 20 & 63)
+    }
+}
+
+/// Many names that every object is asked for, with their bits worked out when the program is built.
+pub(super) struct Names<const N: usize>([&'static str; N], [u64; N]);
+
+impl<const N: usize> Names<N> {
+    pub const fn new(names: [&'static str; N]) -> Self {
+        let mut bits = [0; N];
+        let mut position = 0;
+        while position < N {
+            bits[position] = Digest::of(names[position].as_bytes()).bits();
+            position += 1;
+        }
+        Self(names, bits)
+    }
+
+    #[inline]
+    pub fn any_in(&self, object: Json) -> bool {
+        let held = object.nodes.first().map_or(0, |node| node.keys);
+        self.1
+            .iter()
+            .zip(&self.0)
+            .any(|(bits, name)| bits & !held == 0 && object.has(name))
     }
 }
 
@@ -378,11 +402,11 @@ impl<'a> Json<'a> {
             return Cow::Borrowed("");
         }
         // With no early exit, this looks at many bytes at once.
-        let has_escapes = raw
+        let backslashes = raw
             .iter()
-            .fold(false, |found, &byte| found | (byte == b'\\'));
+            .fold(0, |found, &byte| found | u8::from(byte == b'\\'));
         match str::from_utf8(raw) {
-            Ok(text) if !has_escapes => text.into(),
+            Ok(text) if backslashes == 0 => text.into(),
             _ => self.decoded_text(),
         }
     }

@@ -5,14 +5,22 @@ use super::json::Json;
 /// A member's name and value, also where OpenTelemetry lists them as `key` and `value`.
 #[inline]
 pub(super) fn named(member: Json<'_>) -> (&[u8], Json<'_>) {
-    if member.key().is_empty() && member.has("key") {
-        let value = member.get("value");
-        return (
-            member.get("key").raw(),
-            value.members().next().unwrap_or(value),
-        );
+    match member.key() {
+        [] => listed_pair(member),
+        key => (key, member),
     }
-    (member.key(), member)
+}
+
+#[cold]
+fn listed_pair(member: Json<'_>) -> (&[u8], Json<'_>) {
+    if !member.has("key") {
+        return (&[], member);
+    }
+    let value = member.get("value");
+    (
+        member.get("key").raw(),
+        value.members().next().unwrap_or(value),
+    )
 }
 
 /// What follows `key` in the path. A table's `usage_details` is the `usageDetails` of its JSON.

@@ -11,6 +11,7 @@ use super::{Extra, Labels, Log, Mark, Name, Record, Role, Source};
 use crate::pricing::Surcharged;
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use std::fmt::Write;
 use std::hash::BuildHasher;
 
 /// Takes one file's entries into a log.
@@ -119,6 +120,15 @@ impl<'a> Sink<'a> {
         format!("{MADE_UP}{}:{}", self.source.number, self.pushed)
     }
 
+    #[inline(never)]
+    fn name(&mut self, text: &str, likely: Name) -> Name {
+        if self.log.name(likely) == text {
+            return likely;
+        }
+        self.has_garbled_name |= !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER);
+        self.log.intern(text)
+    }
+
     fn labels(&mut self, labels: &Labels<Text>) -> u32 {
         let (last, position) = self.last_labels;
         let mut last_names = last.all().into_iter();
@@ -126,12 +136,8 @@ impl<'a> Sink<'a> {
             let last = last_names.next().copied().unwrap_or_default();
             if text.is_empty() {
                 Name::default()
-            } else if self.log.name(last) == text {
-                last
             } else {
-                self.has_garbled_name |=
-                    !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER);
-                self.log.intern(text)
+                self.name(text, last)
             }
         });
         let position = position
@@ -226,12 +232,15 @@ impl<'a> Sink<'a> {
                 &entry.labels,
                 entry.requests,
             ));
-            entry.id = format!(
+            let mut id = String::with_capacity(48);
+            // A string can always be written to.
+            _ = write!(
+                id,
                 "{MADE_UP}{:x}{row:016x}:{}",
                 at.to_bits() ^ counts.input(),
                 self.occurrence(row)
-            )
-            .into();
+            );
+            entry.id = id.into();
         }
         let mut marks = marks | entry.marks;
         marks.set(Mark::Undated, entry.at.is_none());

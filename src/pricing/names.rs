@@ -29,6 +29,10 @@ const SETTINGS: [&str; 9] = [
     "customtools",
 ];
 
+const SEPARATORS: [char; 6] = ['-', '.', '_', ':', '@', ' '];
+/// Words that say where a model is bought, and not which it is.
+const UNSPELLED: [&str; 5] = ["global", "regional", "anthropic", "amazon", "openai"];
+
 /// A name without its punctuation and word order: `claude-4.5-sonnet` is `claude-sonnet-4-5`.
 #[derive(Debug, PartialEq)]
 struct Spelling {
@@ -41,7 +45,7 @@ struct Spelling {
 impl Spelling {
     fn of(name: &str) -> Self {
         let mut parts: Vec<&str> = name
-            .split(['-', '.', '_', ':', '@', ' '])
+            .split(SEPARATORS)
             .filter(|part| !part.is_empty())
             .collect();
         // Bedrock's revision.
@@ -64,8 +68,7 @@ impl Spelling {
             parts.drain(at..at + length).collect()
         });
         let (numbers, mut words): (Vec<&str>, Vec<&str>) = parts.into_iter().partition(is_number);
-        words
-            .retain(|word| !["global", "regional", "anthropic", "amazon", "openai"].contains(word));
+        words.retain(|word| !UNSPELLED.contains(word));
         words.sort_unstable();
         Self {
             words: words.into_iter().map(String::from).collect(),
@@ -143,18 +146,44 @@ impl Vocabulary {
 
     /// False only where [`Table::logged_model`] finds nothing, which this tells far sooner.
     pub fn may_name_a_model(&self, name: &str) -> bool {
-        let is_plain = name.bytes().all(|byte| {
-            byte.is_ascii_lowercase()
-                || byte.is_ascii_digit()
-                || matches!(byte, b'-' | b'_' | b'/' | b':')
-        });
-        let spelling = Spelling::of(name.rsplit('/').next().unwrap_or_default());
-        !is_plain
-            || spelling
+        let name = normalized(name);
+        let name = name.rsplit('/').next().unwrap_or_default();
+        let name = bedrock_parts(name).map_or(name, |(_, model)| model);
+        let is_known = |part: &str| {
+            self.0.contains(part)
+                || UNSPELLED.contains(&part)
+                || matches!(part, "" | "v1" | "v2" | "0")
+        };
+        // One word settles most names, with no need to spell them out. What follows a revision is dropped.
+        let words = name
+            .split(SEPARATORS)
+            .take_while(|part| !matches!(*part, "v1" | "v2"));
+        if words
+            .filter(|part| !part.bytes().all(|byte| byte.is_ascii_digit()))
+            .any(|word| !is_known(word))
+        {
+            return false;
+        }
+        let mut names =
+            std::iter::successors(Some(name), |name| without_setting(name)).map(Spelling::of);
+        names.any(|spelling| {
+            spelling
                 .words
                 .iter()
                 .chain(&spelling.numbers)
-                .all(|part| self.0.contains(part) || matches!(part.as_str(), "v1" | "v2" | "0"))
+                .all(|part| is_known(part))
+        })
+    }
+}
+
+/// Without its capitals, and the brackets in which Claude Code gives a context's size.
+fn normalized(name: &str) -> String {
+    let mut name = plain(name);
+    name.truncate(name.find('[').unwrap_or(name.len()));
+    if name.contains('%') {
+        name.replace("%3a", ":")
+    } else {
+        name
     }
 }
 
@@ -162,9 +191,8 @@ impl Table {
     /// The model, and the region that its name implies. `host` is the log's word for who served it, if any.
     /// A request on a reseller gets that reseller's price or none, never the vendor's.
     pub fn logged_model(&self, name: &str, host: &str) -> Option<(&Model, &'static str)> {
-        let name = plain(name).replace("%3a", ":");
-        let name = name.split('[').next().unwrap_or_default();
-        let (path, name) = name.rsplit_once('/').unwrap_or(("", name));
+        let name = normalized(name);
+        let (path, name) = name.rsplit_once('/').unwrap_or(("", &name));
         let on_bedrock = bedrock_parts(name);
         let reseller = Host::reseller_in(path)
             .or(Host::reseller_in(host))

@@ -184,6 +184,9 @@ fn gains_of(
 
 /// The largest saving first.
 pub fn fixes(audit: &Audit, report: &AuditReport) -> Vec<Fix> {
+    if report.total.cost.0.is_empty() {
+        return Vec::new();
+    }
     let filter = &report.filter;
     let days = days_in(audit, filter);
     let is_monthly = days >= LEAST_DAYS;
@@ -256,7 +259,9 @@ pub fn fixes(audit: &Audit, report: &AuditReport) -> Vec<Fix> {
         (name, gains)
     });
     for (name, gains) in gains {
-        gains.into_iter().for_each(|gain| add(&name, gain));
+        for gain in gains {
+            add(&name, gain);
+        }
     }
     fixes.order_by_key(|fix| Reverse(audit.dollars(fix.saving, fix.currency)));
     fixes.truncate(MOST_FIXES);

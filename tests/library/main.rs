@@ -24,6 +24,7 @@ mod gate;
 mod identity;
 mod incidents;
 mod inspect;
+mod large_logs;
 mod laws;
 mod links;
 mod mock_provider;

@@ -26,6 +26,10 @@ use cachecurve::units::named;
 use arguments::{Arguments, Command};
 use output::{Printed, Refusal, Style};
 
+/// The system's allocator takes memory a small page at a time, which makes a large audit a fifth slower.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const CHECK_FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
 

@@ -26,7 +26,7 @@ impl Format for Batch {
         if !body.exists() {
             return Ok(Claim::NotMine);
         }
-        let mut entry = outer.clone();
+        let mut entry = outer.inner();
         entry.labels.tier = "batch".into();
         if item.has("processed_time") {
             entry.labels.host = "vertex".into();

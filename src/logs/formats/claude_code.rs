@@ -6,7 +6,7 @@ use crate::logs::entry::{Entry, fill};
 use crate::logs::json::Json;
 use crate::logs::sink::Sink;
 use crate::logs::usage::Usage;
-use crate::logs::{LineError, Mark};
+use crate::logs::{LineError, Mark, Role};
 
 #[derive(Default)]
 pub(super) struct ClaudeCode {
@@ -16,6 +16,41 @@ pub(super) struct ClaudeCode {
     /// Of the run's main thread.
     hour_writes: u64,
     main_model: String,
+    last: LastMessage,
+}
+
+/// All that the last record was made from, as its line had it.
+#[derive(Default)]
+struct LastMessage {
+    id: Vec<u8>,
+    usage: Vec<u8>,
+    time: Vec<u8>,
+    has_stopped: bool,
+}
+
+impl LastMessage {
+    /// Half of a transcript's lines would only be merged into the record before, and need not be read.
+    fn is_repeated_by(&self, message: Json, time: Json) -> bool {
+        // Times of one length that end alike are in one form, and so in the order of their text.
+        let is_no_earlier = time.raw().len() == self.time.len()
+            && time.raw().ends_with(b"Z")
+            && self.time.ends_with(b"Z")
+            && time.raw() >= &self.time[..];
+        !self.id.is_empty()
+            && message.get("id").raw() == self.id
+            && message.get("usage").source() == self.usage
+            && is_no_earlier
+            && (self.has_stopped || !message.has("stop_reason"))
+            && !message.has("diagnostics")
+            && !message.has("stop_details")
+    }
+
+    fn set(&mut self, message: Json, time: Json) {
+        message.get("id").raw().clone_into(&mut self.id);
+        message.get("usage").source().clone_into(&mut self.usage);
+        time.raw().clone_into(&mut self.time);
+        self.has_stopped = message.has("stop_reason");
+    }
 }
 
 /// From `projects/<project>/<session>.jsonl` or `projects/<project>/<session>/subagents/…`.
@@ -42,13 +77,19 @@ impl ClaudeCode {
         if !native.is_object() || model.raw() == b"<synthetic>" {
             return Ok(());
         }
-        let usage = Usage::of(native)?;
         let session = line.get("sessionId");
+        let time = inner.get("timestamp").or(line.get("timestamp"));
+        if session.exists() && self.last.is_repeated_by(message, time) {
+            sink.source.records += 1;
+            sink.repeat();
+            return Ok(());
+        }
+        let usage = Usage::of(native)?;
         let mut entry = Entry {
             id: message.get("id").or(inner.get("requestId")).text(),
             ..Entry::default()
         };
-        entry.date(inner.get("timestamp").or(line.get("timestamp")))?;
+        entry.date(time)?;
         entry.selectors(native);
         entry.diagnose(message)?;
         entry.marks.set(Mark::SureId, true);
@@ -77,7 +118,13 @@ impl ClaudeCode {
             .get_or_insert_with(|| project(sink))
             .as_str()
             .into();
-        sink.push_with_steps(entry, &usage, native, &Refusals::of(message))
+        let before = sink.pushed;
+        sink.push_with_steps(entry, &usage, native, &Refusals::of(message))?;
+        // A message with steps inside it gives several records, and each is merged by itself.
+        if sink.pushed == before + 1 && sink.source.role == Role::Usage {
+            self.last.set(message, time);
+        }
+        Ok(())
     }
 
     fn result(&mut self, line: Json, sink: &mut Sink) -> Result<(), LineError> {

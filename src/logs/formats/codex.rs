@@ -71,9 +71,11 @@ impl Codex {
 impl Format for Codex {
     fn read<'a>(&mut self, item: Json<'a>, _: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
         let payload = item.get("payload");
+        if !payload.is_object() {
+            return Ok(Claim::NotMine);
+        }
         let mut entry = Entry::default();
         let (native, total) = match (item.get("type").raw(), payload.get("type").raw()) {
-            _ if !payload.is_object() => return Ok(Claim::NotMine),
             (b"session_meta", _) => {
                 self.start(payload, sink);
                 return Ok(Claim::Mine);

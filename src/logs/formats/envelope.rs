@@ -99,7 +99,7 @@ pub(super) fn name_senders<'a>(labels: &mut Labels<Text<'a>>, object: Json<'a>) 
 }
 
 pub(super) fn envelope<'a>(item: Json<'a>, outer: &Entry<'a>) -> Result<Entry<'a>, LineError> {
-    let mut entry = outer.clone();
+    let mut entry = outer.inner();
     fill(
         &mut entry.id,
         item.first(&["request_id", "requestId", "id", "responseId", "response_id"]),

@@ -37,7 +37,7 @@ impl Format for GeminiCli {
             omits_zeros: true,
             ..Usage::default()
         };
-        let mut entry: Entry = outer.clone();
+        let mut entry: Entry = outer.inner();
         entry.marks = entry.marks | Mark::Latest | Mark::SureId;
         entry.date(item.get("timestamp"))?;
         fill(&mut entry.id, item.get("id"));

@@ -40,7 +40,7 @@ impl Format for LiteLlm {
         {
             usage.take(member.key(), member)?;
         }
-        let mut entry: Entry = outer.clone();
+        let mut entry: Entry = outer.inner();
         fill(&mut entry.id, item.first(&["request_id", "id"]));
         entry.date(start.or(item.first(&["timestamp", "date"])))?;
         entry.requests = item.get("api_requests").count()?;

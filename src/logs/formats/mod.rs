@@ -118,7 +118,10 @@ impl Formats {
         Self {
             all: FORMATS.iter().map(|&(name, new)| (name, new())).collect(),
             assigned: None,
-            nothing: Entry::default(),
+            nothing: Entry {
+                is_outermost: true,
+                ..Entry::default()
+            },
         }
     }
 

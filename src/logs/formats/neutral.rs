@@ -24,17 +24,17 @@ impl Tally {
         match member.key() {
             b"input_tokens" | b"prompt_tokens" | b"output_tokens" | b"completion_tokens" => {}
             b"cached_tokens" | b"cache_read_input_tokens" => {
-                self.reads = self.reads.saturating_add(1)
+                self.reads = self.reads.saturating_add(1);
             }
             b"cache_write_tokens" | b"cache_creation_input_tokens" => {
-                self.writes = self.writes.saturating_add(1)
+                self.writes = self.writes.saturating_add(1);
             }
             _ => return None,
         }
         self.usage
             .take_count(member.key(), member)
             .ok()
-            .filter(|_| !member.raw().is_empty())
+            .filter(|()| !member.raw().is_empty())
     }
 }
 
@@ -85,7 +85,7 @@ impl Format for Neutral {
         if self.has_met_others || sink.source.role != Role::Usage {
             return Ok(Claim::NotMine);
         }
-        let mut entry = outer.clone();
+        let mut entry = outer.inner();
         let mut tally = Tally::default();
         let Some(counts) = Self::take(item, &mut entry, &mut tally) else {
             self.has_met_others = true;

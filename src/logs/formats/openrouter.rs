@@ -37,7 +37,7 @@ impl Format for OpenRouter {
                 .count()?,
             ..Usage::default()
         };
-        let mut entry = outer.clone();
+        let mut entry = outer.inner();
         fill(&mut entry.id, item.first(&["generation_id", "id"]));
         entry.date(item.first(&["created_at", "date"]))?;
         if is_daily {

@@ -46,7 +46,7 @@ fn push(request: Json, mut entry: Entry, trace: &Trace, sink: &mut Sink) -> Resu
 /// A subagent's times start again from zero.
 fn conversation(requests: Json, outer: &Entry, start: &Trace, sink: &mut Sink) {
     for request in requests.members() {
-        let mut entry = outer.clone();
+        let mut entry = outer.inner();
         let result = request.get("t").elapsed(1.0).and_then(|at| {
             let trace = Trace {
                 at: start.at + at,

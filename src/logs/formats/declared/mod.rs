@@ -8,7 +8,7 @@ mod tracers;
 
 use super::mapping::From::At;
 use super::mapping::{From, Mapping};
-use crate::logs::json::Json;
+use crate::logs::json::{Json, Names};
 
 type Fields = &'static [(&'static str, From)];
 
@@ -38,7 +38,7 @@ const PLAIN: Mapping = Mapping {
 };
 
 /// Nearly every object has none of these keys, and is then asked nothing more.
-const SIGNS: [&str; 18] = [
+static SIGNS: Names<18> = Names::new([
     "usageDetails",
     "usage_details",
     "run_type",
@@ -57,11 +57,11 @@ const SIGNS: [&str; 18] = [
     "breakdown",
     "model_breakdown",
     "name",
-];
+]);
 
 /// The first that knows an object takes it.
 pub(super) fn mapping_of(item: Json) -> Option<&'static Mapping> {
-    let may_be_known = item.first(&SIGNS).exists() || item.get("usage").has("cacheRead");
+    let may_be_known = SIGNS.any_in(item) || item.get("usage").has("cacheRead");
     let mut all = [
         &tracers::MAPPINGS[..],
         &gateways::MAPPINGS,
