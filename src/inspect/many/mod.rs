@@ -9,6 +9,7 @@ mod log;
 mod parts;
 mod report;
 mod sketch;
+mod survey;
 
 pub use log::BodyLog;
 pub use parts::Inferred;
