@@ -201,13 +201,17 @@ fn mark_tables_of_days(log: &mut Log) {
 
 /// Two accounts look the same as one that was exported twice, so both count, and the audit says so.
 fn mark_repeated_sums(log: &mut Log) {
-    let mut first_sources = HashMap::default();
-    let is_period =
-        |record: &&mut Record| record.marks.contains(Mark::Aggregate) && record.span() > 0.0;
-    for record in log.records.iter_mut().filter(is_period) {
-        let period = (record.labels, record.at().map(f64::to_bits));
-        let first = *first_sources.entry(period).or_insert(record.source);
-        record.marks.set(Mark::SumRepeated, first != record.source);
+    let mut first_files = HashMap::default();
+    for position in 0..log.records.len() {
+        let record = &log.records[position];
+        if record.marks.contains(Mark::Aggregate) && record.span() > 0.0 {
+            let file = log.file_of(record);
+            let period = (record.labels, record.at().map(f64::to_bits));
+            let first = *first_files.entry(period).or_insert(file);
+            log.records[position]
+                .marks
+                .set(Mark::SumRepeated, first != file);
+        }
     }
 }
 

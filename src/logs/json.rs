@@ -418,17 +418,29 @@ impl<'a> Json<'a> {
 
     /// Looks into it, or into the JSON that it holds as a string.
     pub fn opened<T>(self, look: impl FnOnce(Json) -> T) -> T {
-        let text = if matches!(self.raw(), [b'{' | b'[', ..]) {
-            self.text()
-        } else {
+        if !self.is_json_text() {
             return look(self);
-        };
+        }
+        let text = self.text();
+        let bytes = text.as_bytes().trim_ascii_start();
         let mut index = Index::default();
-        look(if index.build(text.as_bytes()).is_ok() {
-            index.root(text.as_bytes())
+        look(if index.build(bytes).is_ok() {
+            index.root(bytes)
         } else {
             self
         })
+    }
+
+    /// Whether it is this word, in any case and with any space around it.
+    pub fn says(self, word: &str) -> bool {
+        self.raw()
+            .trim_ascii()
+            .eq_ignore_ascii_case(word.as_bytes())
+    }
+
+    /// Whether it is a string that begins as JSON does. If it still is once opened, it has been cut short or spoilt.
+    pub fn is_json_text(self) -> bool {
+        self.opens_with(b'"') && matches!(self.raw().trim_ascii_start(), [b'{' | b'[', ..])
     }
 
     /// Appends it as JSON, which an object that was built has no text of.

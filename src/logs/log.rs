@@ -62,6 +62,9 @@ pub struct Source {
     /// The assigned paths that some object has.
     #[serde(skip)]
     pub found_paths: Vec<String>,
+    /// In an archive, the ordinal with which each of its files begins.
+    #[serde(skip)]
+    pub starts_of_files: Vec<u32>,
     #[serde(skip)]
     pub is_sample: bool,
     /// Its records and its billed amounts, repeats included, and whether any record lacks cache counts.
@@ -239,6 +242,17 @@ impl Log {
             .binary_search_by_key(&record.source, |source| source.number)
             .ok()
             .map(|found| &self.sources[found])
+    }
+
+    /// Tells a record's file from every other, those within one archive too.
+    pub fn file_of(&self, record: &Record) -> (u32, usize) {
+        let starts = self
+            .source(record)
+            .map_or(&[][..], |source| &source.starts_of_files);
+        (
+            record.source,
+            starts.partition_point(|&start| start <= record.ordinal),
+        )
     }
 
     pub fn skipped(&self) -> u64 {

@@ -61,6 +61,7 @@ impl<'a> Sink<'a> {
     /// For the next file of an archive.
     pub fn begin_file(&mut self, path: &str) {
         self.source.path = path.into();
+        self.source.starts_of_files.push(self.pushed);
         self.occurrences.clear();
     }
 

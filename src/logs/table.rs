@@ -314,7 +314,18 @@ impl Layout {
                 .first_skipped
                 .iter()
                 .any(|skipped| matches!(skipped.error, LineError::OtherCurrency { .. }));
-        sink.source.records > 0 || (is_bill && (role == Role::Bill || !has_counts))
+        // A format took a row, and the reader should hear what is wrong with it.
+        let has_bad_value = sink.source.first_skipped.iter().any(|skipped| {
+            matches!(
+                skipped.error,
+                LineError::BadTime { .. } | LineError::BadCount { .. }
+            )
+        });
+        sink.source.records > 0
+            || (has_bad_value
+                && !is_bill
+                && !sink.source.formats.iter().any(|name| name == "ledger"))
+            || (is_bill && (role == Role::Bill || !has_counts))
     }
 
     /// `Err` holds the headers of a table that no format knows, or nothing if this is no table.
@@ -345,7 +356,11 @@ impl Layout {
                     .cloned()
                     .collect();
                 let is_figures = |row: &Vec<String>| {
-                    row.len() == header.len() && row.iter().any(|cell| cell.parse::<f64>().is_ok())
+                    row.len() == header.len()
+                        && row.iter().any(|cell| {
+                            cell.parse::<f64>().is_ok()
+                                || (cell.starts_with("{\"") && cell.ends_with('}'))
+                        })
                 };
                 if named.len() > unknown.len().max(1)
                     && !is_figures(header)

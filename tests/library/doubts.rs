@@ -163,4 +163,9 @@ fn unclear_columns_and_repeated_sums_are_doubts() {
         mark(&[("a.csv", &day(900)), ("b.csv", &day(950))]),
         "sum_repeated"
     );
+    let archive = crate::sources::zipped(&[
+        ("a.csv", day(900).as_bytes()),
+        ("b.csv", day(950).as_bytes()),
+    ]);
+    assert_eq!(report_of(archive)["doubts"][0]["mark"], "sum_repeated");
 }

@@ -335,3 +335,45 @@ fn long_lists_end_in_a_sum_of_the_rest_and_timelines_have_pages() {
     );
     assert!(text(&["--only", "conversation=c", "--page", "3"]).contains("401 to 450 of 450"));
 }
+
+#[test]
+fn counts_that_a_spreadsheet_has_cut_short_are_a_skipped_line() {
+    for (source, key) in [
+        ("Langfuse", "usageDetails"),
+        ("Claude Code's analytics", "model_breakdown"),
+        ("CloudWatch", "message"),
+    ] {
+        let (_, whole) = calls()
+            .into_iter()
+            .find(|(name, _)| *name == source)
+            .unwrap();
+        let mut cut = whole.clone();
+        let text = whole[key]
+            .as_str()
+            .map_or_else(|| whole[key].to_string(), String::from);
+        cut[key] = text[..text.len() - 12].into();
+        let report = report_of(lines(&[cut, whole]));
+        assert_eq!(
+            json!([report["total"]["read"], report["skipped"]]),
+            json!([9000, 1]),
+            "{source}"
+        );
+    }
+}
+
+#[test]
+fn a_table_of_json_cells_is_read_in_any_case_or_told_what_is_wrong() {
+    let langfuse = format!(
+        "ID,TYPE,STARTTIME,MODEL,USAGEDETAILS\ng1,Generation,{AT},{CLAUDE},\"{{\"\"input\"\":1000}}\"\n"
+    );
+    assert_eq!(report_of(langfuse)["total"]["cost"]["USD"], "0.003");
+    let error = |table: &str| run_on(&[("a.csv", table)], &["audit", "a.csv"]).2;
+    assert!(error("who,counts\nann,\"{\"\"in\"\":1000}\"\n").contains("counts"));
+    let (_, mut daily) = calls()
+        .into_iter()
+        .find(|(name, _)| *name == "LiteLLM's daily activity")
+        .unwrap();
+    daily["date"] = "01/09/2026".into();
+    let cells: Vec<_> = daily.as_object().unwrap().clone().into_iter().collect();
+    assert!(error(&String::from_utf8(table(&cells, b',')).unwrap()).contains("01/09/2026"));
+}

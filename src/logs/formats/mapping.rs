@@ -131,6 +131,15 @@ impl Scope<'_> {
     }
 }
 
+/// A spreadsheet cuts a long cell short, which leaves text where the counts should be.
+fn require_container(counts: Json) -> Result<(), LineError> {
+    if counts.raw().is_empty() {
+        Ok(())
+    } else {
+        Err(LineError::NotJson)
+    }
+}
+
 /// Turns objects into neutral records, and reads those.
 #[derive(Default)]
 pub(super) struct Mapper {
@@ -159,6 +168,7 @@ impl Mapper {
         sink: &mut Sink,
     ) -> Result<(), LineError> {
         let mut read = |usage: Json| {
+            require_container(usage)?;
             self.read(entry, sink, |row, file| {
                 row.value(b"as_logged", usage);
                 let scope = Scope { outer, item, usage };
@@ -203,6 +213,7 @@ impl Format for Declared {
             Some(list) => {
                 _ = visit(item, list.as_bytes(), &mut |list| {
                     outcome = list.opened(|list| {
+                        require_container(list)?;
                         list.members().try_for_each(|member| {
                             self.0.read_one(mapping, [item, member], outer, sink)
                         })

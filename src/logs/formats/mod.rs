@@ -149,6 +149,13 @@ impl Formats {
     }
 }
 
+/// Other programs' lines lie among a log service's, and are no loss if they are broken.
+fn speaks_of_usage(text: &[u8]) -> bool {
+    ["oken", "ModelInvocationLog", "usage"]
+        .iter()
+        .any(|word| memchr::memmem::find(text, word.as_bytes()).is_some())
+}
+
 /// One object on its way through the formats, with those that it holds.
 struct Offer<'s, 'l> {
     formats: &'s mut [(&'static str, Box<dyn Format>)],
@@ -199,10 +206,12 @@ impl Offer<'_, '_> {
         }
         // CloudWatch and other log services keep each line as a string.
         let line = item.first(&["message", "@message", "log", "body"]);
-        if line.raw().starts_with(b"{") {
+        if line.is_json_text() && line.raw().trim_ascii_start().starts_with(b"{") {
             return line.opened(|inner| {
                 if inner.is_object() {
                     self.offer(inner, outer);
+                } else if is_whole && speaks_of_usage(inner.raw()) {
+                    self.sink.source.skip(self.sink.line, LineError::NotJson);
                 }
             });
         }

@@ -38,9 +38,10 @@ const PLAIN: Mapping = Mapping {
 };
 
 /// Nearly every object has none of these keys, and is then asked nothing more.
-static SIGNS: Names<18> = Names::new([
+static SIGNS: Names<19> = Names::new([
     "usageDetails",
     "usage_details",
+    "usagedetails",
     "run_type",
     "request_created_at",
     "prompt_cache_read_tokens",

@@ -74,8 +74,11 @@ fn is_llm_span(item: Json) -> bool {
 pub(super) const MAPPINGS: [Mapping; 5] = [
     Mapping {
         name: "Langfuse",
-        is_mine: |item| item.has("usageDetails") || item.has("usage_details"),
-        is_call: |item| matches!(item.get("type").raw(), b"GENERATION" | b"generation" | b""),
+        is_mine: |item| {
+            item.first(&["usageDetails", "usage_details", "usagedetails"])
+                .exists()
+        },
+        is_call: |item| item.get("type").says("generation") || item.get("type").says(""),
         usage: &["usageDetails"],
         // Its `modelId` is a key of its own database.
         fields: &[
@@ -113,7 +116,7 @@ pub(super) const MAPPINGS: [Mapping; 5] = [
     Mapping {
         name: "LangSmith",
         is_mine: |item| item.has("run_type"),
-        is_call: |item| item.get("run_type").raw() == b"llm",
+        is_call: |item| item.get("run_type").says("llm"),
         fields: &[&[
             ("request_id", At(&["id"])),
             ("timestamp", At(&["start_time"])),
