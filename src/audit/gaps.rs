@@ -6,7 +6,8 @@ use serde::Serialize;
 use super::{Audit, Filter};
 use crate::units::Duration;
 
-const BOUNDS: [u64; 12] = [
+/// The seconds at which the bands begin. A rollup's gaps are cut at each of these too.
+pub const GAP_BANDS: [u64; 12] = [
     0,
     10,
     30,
@@ -38,7 +39,7 @@ impl GapBand {
 
 impl Audit<'_> {
     pub fn gaps(&self, filter: &Filter) -> Vec<GapBand> {
-        let mut bands: Vec<GapBand> = BOUNDS
+        let mut bands: Vec<GapBand> = GAP_BANDS
             .map(|from| GapBand {
                 from: Duration::from_seconds(from),
                 requests: 0,
@@ -51,7 +52,7 @@ impl Audit<'_> {
             let Some(gap) = finding.gap.filter(|_| finding.reusable > 0) else {
                 continue;
             };
-            let band = &mut bands[BOUNDS.partition_point(|&from| from as f32 <= gap).max(1) - 1];
+            let band = &mut bands[GAP_BANDS.partition_point(|&from| from as f32 <= gap).max(1) - 1];
             band.requests += u64::from(record.requests);
             band.reusable = band.reusable.saturating_add(finding.reusable);
             band.read = band

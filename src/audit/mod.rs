@@ -34,7 +34,7 @@ pub use course::{Course, Layer};
 pub use doubts::Doubt;
 pub use finding::{Cause, Evidence, Finding};
 pub use first_request::RequestShape;
-pub use gaps::GapBand;
+pub use gaps::{GAP_BANDS, GapBand};
 pub use gate::{Gate, GateFailure};
 pub use groups::Group;
 pub use guarantee::{Guarantee, GuaranteeDay, Measure, Unmeasured};

@@ -1,33 +1,22 @@
 //! Plays a log under every policy that its models offer.
 
+use std::collections::BTreeSet;
+
 use super::play::Played;
 use super::script::Script;
 use super::{
     CurvePoint, Logged, ProjectReplay, Replay, ReplayError, ReplayOptions, ReplayOutcome, Replayed,
 };
+use crate::audit::GAP_BANDS;
 use crate::audit::{Audit, Filter};
 use crate::cache::{
     Cache, NEAR_TIE, PingSearch, Policy, best_keep_alive, cheapest, offered_policies, recommended,
     simple_policies,
 };
+use crate::cores;
 use crate::ordering::Order;
 use crate::pricing::Expiry;
 use crate::units::{Duration, Money};
-
-/// Seconds.
-const CURVE_TTLS: [u64; 11] = [
-    10,
-    30,
-    60,
-    120,
-    300,
-    600,
-    1800,
-    3600,
-    3 * 3600,
-    12 * 3600,
-    24 * 3600,
-];
 
 fn sum(by_project: &[Played]) -> Played {
     by_project
@@ -131,11 +120,20 @@ impl Script<'_> {
                 input_cost: sold.map(|_| played.bill.input_side()),
             })
         };
-        CURVE_TTLS
-            .map(Duration::from_seconds)
-            .into_iter()
+        // The same steps as the audit's chart of gaps, so that the two can be read side by side.
+        GAP_BANDS[1..]
+            .iter()
+            .map(|&seconds| Duration::from_seconds(seconds))
             .filter_map(point)
             .collect()
+    }
+
+    fn stages_of_projects(&self) -> Vec<BTreeSet<usize>> {
+        let mut stages = vec![BTreeSet::new(); self.projects.len()];
+        for slot in &self.slots {
+            stages[slot.project].insert(slot.stage);
+        }
+        stages
     }
 
     pub(super) fn replayed(&self, policy: &Policy) -> Replayed {
@@ -200,10 +198,8 @@ pub fn replay(
 ) -> Result<Replay, ReplayError> {
     let script = Script::new(audit, filter, options)?;
     let policies = script.policies();
-    let by_project: Vec<Vec<Played>> = policies
-        .iter()
-        .map(|policy| script.play(Some(policy)))
-        .collect();
+    let play_all = || cores::each(policies.clone(), |policy| script.play(Some(&policy)));
+    let (by_project, logged) = cores::both(play_all, || logged(audit, &script, filter, options));
     let position = |policy: Policy| {
         policies
             .iter()
@@ -237,10 +233,7 @@ pub fn replay(
         .zip(&by_project)
         .map(|(policy, played)| named(*policy, sum(played)))
         .collect();
-    let mut stages_of = vec![std::collections::BTreeSet::new(); script.projects.len()];
-    for slot in &script.slots {
-        stages_of[slot.project].insert(slot.stage);
-    }
+    let stages_of = script.stages_of_projects();
     let common = position(recommended(&costs(&sum)));
     let project = |(index, project): (usize, &String)| {
         let mut offered = costs(&|played| played[index]);
@@ -288,7 +281,7 @@ pub fn replay(
             || options
                 .on
                 .is_some_and(|(scenario, _)| scenario.purchase.has_own_prices()),
-        logged: logged(audit, &script, filter, options),
+        logged,
         best: whole[cheapest(costs(&sum)).map_or(0, |(policy, _)| position(policy))]
             .id
             .clone(),

@@ -15,12 +15,26 @@ const START: u64 = 1_788_256_800;
 #[test]
 fn the_report_is_the_same_on_any_number_of_cores() {
     let folder = tempfile::tempdir().unwrap();
-    let log = sample(3).log;
-    assert!(log.lines().count() > 3 * 4096, "too few requests to share");
+    let mut log = String::new();
+    // Fewer requests would not be shared between three cores.
+    let mut seed = 0;
+    while log.lines().count() < 15_000 {
+        log += &sample(seed)
+            .log
+            .replace("\"project\":\"", &format!("\"project\":\"{seed}-"));
+        seed += 1;
+    }
     std::fs::write(folder.path().join("log.jsonl"), log).unwrap();
     let report = |threads: &str| {
         let output = std::process::Command::new(env!("CARGO_BIN_EXE_cachecurve"))
-            .args(["audit", "--by", "day,project", "--tz", "Asia/Kolkata", "--json"])
+            .args([
+                "audit",
+                "--by",
+                "day,project",
+                "--tz",
+                "Asia/Kolkata",
+                "--json",
+            ])
             .arg(folder.path())
             .env("RAYON_NUM_THREADS", threads)
             .output()
@@ -45,11 +59,21 @@ fn a_short_report_lists_the_largest_differences_and_counts_them_all() {
     let log = lines(&(0..10_000).map(call).collect::<Vec<_>>());
     let report = audit_of(&[("log", log.as_bytes())]).short_report(&Filter::default(), None, 3);
     let bill = report.reconciliation.values().next().unwrap();
-    let subjects: Vec<&str> = bill.differences.iter().map(|compared| compared.subject.as_str()).collect();
+    let subjects: Vec<&str> = bill
+        .differences
+        .iter()
+        .map(|compared| compared.subject.as_str())
+        .collect();
     assert_eq!(subjects, ["r9999", "r9998", "r9997"]);
-    assert_eq!([bill.agreeing, bill.omitted, bill.compared()], [1, 9996, 10_000]);
+    assert_eq!(
+        [bill.agreeing, bill.omitted, bill.compared()],
+        [1, 9996, 10_000]
+    );
     // $0.003 × 10,000 × 10,001 ÷ 2.
-    assert_eq!(json!([bill.billed, bill.ours]), json!([{"USD": "150015"}, {"USD": "30"}]));
+    assert_eq!(
+        json!([bill.billed, bill.ours]),
+        json!([{"USD": "150015"}, {"USD": "30"}])
+    );
 }
 
 #[test]
@@ -57,7 +81,11 @@ fn a_short_report_names_the_busiest_models_and_counts_the_others() {
     let call = |number: u64| json!({"id": number, "model": format!("tuned-{}", number.isqrt()), "input_tokens": 10});
     let log = lines(&(0..900).map(call).collect::<Vec<_>>());
     let report = audit_of(&[("log", log.as_bytes())]).short_report(&Filter::default(), None, 2);
-    let listed: Vec<_> = report.models.iter().map(|model| (model.logged.as_str(), model.requests)).collect();
+    let listed: Vec<_> = report
+        .models
+        .iter()
+        .map(|model| (model.logged.as_str(), model.requests))
+        .collect();
     // The nth model has 2n + 1 requests.
     assert_eq!(listed, [("tuned-28", 57), ("tuned-29", 59)]);
     assert_eq!(report.other_models, (28, 28 * 28));
@@ -66,10 +94,27 @@ fn a_short_report_names_the_busiest_models_and_counts_the_others() {
 #[test]
 fn a_price_of_any_length_is_exact() {
     let call = json!({"model": CLAUDE, "input_tokens": 1_000_000, "cache_read_input_tokens": 0, "output_tokens": 0}).to_string();
-    for (multiplier, cost) in [("0.5", "1.5"), ("0.123456789", "0.370370367"), ("0.1234567890123456", "0.3703703670370368")] {
-        let settings = Settings { multiplier: multiplier.parse().ok(), ..Settings::default() };
-        let audit = Audit::new(log_of(&[("log", call.as_bytes())]), read("").1, &settings, &|_| 0);
-        let costs: Vec<_> = audit.totals(&Filter::default()).cost.0.into_values().collect();
+    for (multiplier, cost) in [
+        ("0.5", "1.5"),
+        ("0.123456789", "0.370370367"),
+        ("0.1234567890123456", "0.3703703670370368"),
+    ] {
+        let settings = Settings {
+            multiplier: multiplier.parse().ok(),
+            ..Settings::default()
+        };
+        let audit = Audit::new(
+            log_of(&[("log", call.as_bytes())]),
+            read("").1,
+            &settings,
+            &|_| 0,
+        );
+        let costs: Vec<_> = audit
+            .totals(&Filter::default())
+            .cost
+            .0
+            .into_values()
+            .collect();
         assert_eq!(costs, [money(cost)]);
     }
 }
@@ -79,17 +124,43 @@ fn days_follow_a_zone_whose_offset_changes() {
     let call = |hour: u64| json!({"id": hour, "timestamp": START + 3600 * hour, "model": CLAUDE, "input_tokens": 10});
     // From midnight on the 2nd to the end of the 4th. Clocks go back an hour at noon on the 3rd.
     let log = lines(&(14..14 + 73).rev().map(call).collect::<Vec<_>>());
-    let zone = |at: f64| if at < (START + 3600 * 50) as f64 { 0 } else { -3600 };
-    let audit = Audit::new(log_of(&[("log", log.as_bytes())]), read("").1, &Settings::default(), &zone);
+    let zone = |at: f64| {
+        if at < (START + 3600 * 50) as f64 {
+            0
+        } else {
+            -3600
+        }
+    };
+    let audit = Audit::new(
+        log_of(&[("log", log.as_bytes())]),
+        read("").1,
+        &Settings::default(),
+        &zone,
+    );
     let days = audit.groups(&Filter::default(), &[Dimension::Day]);
-    assert_eq!(days.iter().map(|day| day.totals.requests).collect::<Vec<_>>(), [24, 25, 24]);
+    assert_eq!(
+        days.iter()
+            .map(|day| day.totals.requests)
+            .collect::<Vec<_>>(),
+        [24, 25, 24]
+    );
     let third = "2026-09-03".parse().ok();
-    assert_eq!(audit.records(&Filter { since: third, until: third, ..Filter::default() }).count(), 25);
+    assert_eq!(
+        audit
+            .records(&Filter {
+                since: third,
+                until: third,
+                ..Filter::default()
+            })
+            .count(),
+        25
+    );
 }
 
 #[test]
 fn no_name_that_has_a_price_is_ruled_out_by_its_words() {
-    let table = cachecurve::pricing::built_in_table(cachecurve::pricing::newest_table_id()).unwrap();
+    let table =
+        cachecurve::pricing::built_in_table(cachecurve::pricing::newest_table_id()).unwrap();
     let vocabulary = Vocabulary::of(table);
     let mut priced = 0;
     for model in &table.models {
@@ -104,7 +175,11 @@ fn no_name_that_has_a_price_is_ruled_out_by_its_words() {
             format!("us.anthropic.{id}-v1%3A0"),
             format!("eu.amazon.{id}-v1:200k"),
         ];
-        for name in spellings.iter().chain(&model.aliases).filter(|name| table.logged_model(name, "").is_some()) {
+        for name in spellings
+            .iter()
+            .chain(&model.aliases)
+            .filter(|name| table.logged_model(name, "").is_some())
+        {
             assert!(vocabulary.may_name_a_model(name), "{name}");
             priced += 1;
         }
@@ -127,7 +202,12 @@ fn every_spelling_of_a_time_is_the_same_instant() {
         ("Tue, 01 Sep 2026 12:00:00 +0200", 0.0),
         ("1788256800500", 0.5),
     ] {
-        let log = log_of(&[("log", json!({"timestamp": text, "input_tokens": 10}).to_string().as_bytes())]);
+        let log = log_of(&[(
+            "log",
+            json!({"timestamp": text, "input_tokens": 10})
+                .to_string()
+                .as_bytes(),
+        )]);
         assert_eq!(log.records[0].at(), Some(START as f64 + after), "{text}");
     }
 }
@@ -142,10 +222,26 @@ fn a_repeated_line_of_a_transcript_counts_for_what_it_adds() {
     let first = transcript_line("2026-09-02T00:00:01Z", 2, None);
     let with = |second: Value| report_of(lines(&[first.clone(), second]));
     let same = with(first.clone());
-    assert_eq!(json!([same["total"]["requests"], same["duplicates"], same["notes"]["output_partial"]]), json!([1, 1, 1]));
-    assert_eq!(with(transcript_line("2026-09-02T00:00:02Z", 400, None))["total"]["output"], 400);
-    assert_eq!(with(transcript_line("2026-09-02T00:00:02Z", 2, Some("end_turn")))["notes"]["output_partial"], Value::Null);
-    assert_eq!(with(transcript_line("2026-09-01T23:59:59Z", 2, None))["window"][0], "2026-09-01");
+    assert_eq!(
+        json!([
+            same["total"]["requests"],
+            same["duplicates"],
+            same["notes"]["output_partial"]
+        ]),
+        json!([1, 1, 1])
+    );
+    assert_eq!(
+        with(transcript_line("2026-09-02T00:00:02Z", 400, None))["total"]["output"],
+        400
+    );
+    assert_eq!(
+        with(transcript_line("2026-09-02T00:00:02Z", 2, Some("end_turn")))["notes"]["output_partial"],
+        Value::Null
+    );
+    assert_eq!(
+        with(transcript_line("2026-09-01T23:59:59Z", 2, None))["window"][0],
+        "2026-09-01"
+    );
 }
 
 #[test]
@@ -158,5 +254,8 @@ fn a_long_line_of_another_format_is_read_after_a_transcript() {
         json!({"sessionId": "s", "prompt": padding, "usageMetadata": {"promptTokenCount": 9, "candidatesTokenCount": 3}}),
     ]);
     let report = report_of(log);
-    assert_eq!(json!([report["total"]["requests"], report["total"]["output"]]), json!([3, 123]));
+    assert_eq!(
+        json!([report["total"]["requests"], report["total"]["output"]]),
+        json!([3, 123])
+    );
 }

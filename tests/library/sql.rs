@@ -40,6 +40,7 @@ fn no_row_can_straddle_a_listed_tier_minimum_or_ttl() {
     assert!(
         [300, 1800, 3600, 43_200, 86_400]
             .iter()
+            .chain(&cachecurve::audit::GAP_BANDS)
             .all(|ttl| GAP_BOUNDS.contains(ttl))
     );
 }

@@ -20,8 +20,9 @@ use serde::Serialize;
 
 use super::script::{Call, Script};
 use super::{LeftOut, ReplayError, ReplayOptions};
-use crate::audit::{Amounts, Audit, Cause, Dimension, Filter};
+use crate::audit::{Amounts, Audit, Cause, Dimension, Filter, Group};
 use crate::cache::Policy;
+use crate::cores;
 use crate::link::Pairs;
 use crate::plan::{CacheChoice, Effort, Purchase, Scenario, Workload};
 use crate::pricing::Expiry;
@@ -346,23 +347,30 @@ pub fn fit(
     match by.or(options.on.is_none().then_some(Dimension::Model)) {
         None => fits.push(fit_group(audit, "", filter, options, today)?),
         Some(by) => {
+            let name = |found: &Group| found.key[&by].clone().unwrap_or_default();
+            let left_out = |found: &Group, reason| Unfitted {
+                group: name(found),
+                requests: found.totals.requests,
+                reason,
+            };
+            let groups = audit.dearest_groups(filter, by, usize::MAX);
+            let mut tried = 0;
             // Each try is a pass over the log, so the tries are bounded as well as the fits.
-            let mut tries = 0;
-            for found in audit.dearest_groups(filter, by, usize::MAX) {
-                let group = found.key[&by].clone().unwrap_or_default();
-                tries += 1;
-                let has_room = fits.len() < MOST_GROUPS && tries <= 2 * MOST_GROUPS;
-                match has_room
-                    .then(|| fit_group(audit, &group, &filter.and(by, &group), options, today))
-                {
-                    Some(Ok(fit)) => fits.push(fit),
-                    refused => unfitted.push(Unfitted {
-                        group,
-                        requests: found.totals.requests,
-                        reason: refused.and_then(Result::err),
-                    }),
+            let most_tries = groups.len().min(2 * MOST_GROUPS);
+            while fits.len() < MOST_GROUPS && tried < most_tries {
+                let next = &groups[tried..most_tries.min(tried + MOST_GROUPS - fits.len())];
+                tried += next.len();
+                let outcomes = cores::each(next.iter().map(name).collect(), |group| {
+                    fit_group(audit, &group, &filter.and(by, &group), options, today)
+                });
+                for (found, outcome) in next.iter().zip(outcomes) {
+                    match outcome {
+                        Ok(fit) => fits.push(fit),
+                        Err(reason) => unfitted.push(left_out(found, Some(reason))),
+                    }
                 }
             }
+            unfitted.extend(groups[tried..].iter().map(|found| left_out(found, None)));
         }
     }
     match fits.first() {

@@ -8,6 +8,7 @@ use cachecurve::present::Block;
 use cachecurve::session::FilesRequest;
 use cachecurve::units::parse_multiplier;
 use cachecurve::wire::FileSetup;
+use gloo::timers::callback::Timeout;
 use leptos::prelude::*;
 
 use super::filters::options;
@@ -23,6 +24,7 @@ use crate::ui::{
 const FILES_A_PAGE: usize = 12;
 /// Each has a list of every model, and more would hold up the page.
 const MODELS_A_PAGE: usize = 4;
+const FILLING_MILLIS: u32 = 60;
 
 pub fn files_request(chosen: AuditState) -> FilesRequest {
     FilesRequest {
@@ -161,34 +163,42 @@ pub fn mapping(screen: Screen) -> AnyView {
             .map(|model| model.logged.clone())
             .collect::<Vec<_>>()
     });
-    let control = move |name: String| {
+    let control = move |(position, name): (usize, String)| {
         let label = lang.price_name_as(if name.is_empty() {
             lang.not_given()
         } else {
             &name
         });
-        let private: Vec<String> = screen
-            .chosen
-            .book
-            .read()
-            .private_names()
-            .map(String::from)
-            .collect();
-        let options = [
-            options(lang.unpriced(), &private),
-            screen.model_options(true),
-        ]
-        .concat();
-        let own = name.clone();
-        let map = move |listed: String| {
-            let mut mapped = mapped.write();
-            mapped.retain(|(logged, _)| *logged != own);
-            mapped.extend((!listed.is_empty()).then(|| (own.clone(), listed)));
+        // Several lists of every model at once would hold up the page, so they are filled one after another.
+        let is_filled = RwSignal::new(false);
+        Timeout::new(FILLING_MILLIS * (position as u32 + 1), move || {
+            _ = is_filled.try_set(true);
+        })
+        .forget();
+        let choice = move |is_filled: bool| {
+            let private: Vec<String> = screen
+                .chosen
+                .book
+                .read()
+                .private_names()
+                .map(String::from)
+                .collect();
+            let mut choices = options(lang.unpriced(), &private);
+            choices.extend(
+                screen
+                    .model_options(true)
+                    .into_iter()
+                    .filter(|(id, _)| is_filled || listed_for(&name).as_ref() == Some(id)),
+            );
+            let [own, name] = [name.clone(), name.clone()];
+            let map = move |listed: String| {
+                let mut mapped = mapped.write();
+                mapped.retain(|(logged, _)| *logged != own);
+                mapped.extend((!listed.is_empty()).then(|| (own.clone(), listed)));
+            };
+            select(choices, move || listed_for(&name).unwrap_or_default(), map)
         };
-        labelled(
-            &label,
-            select(options, move || listed_for(&name).unwrap_or_default(), map),
-        )
+        labelled(&label, follow(move || is_filled.get(), choice))
     };
     let skipped = RwSignal::new(0);
     let shown = move || {
@@ -210,6 +220,7 @@ pub fn mapping(screen: Screen) -> AnyView {
             follow(shown, move |names| {
                 names
                     .into_iter()
+                    .enumerate()
                     .map(control)
                     .collect::<Vec<_>>()
                     .into_any()
