@@ -191,7 +191,7 @@ pub(super) fn each_object(
         }
         let error = match index.build(bytes) {
             Ok(length) if first == b'{' => {
-                if visit(line, Ok(index.root(bytes))).is_break() {
+                if visit(line, Ok(index.document(bytes).root())).is_break() {
                     return Ok(());
                 }
                 frames.line =
@@ -273,7 +273,7 @@ pub(super) fn read(input: impl Read, formats: &mut Formats, sink: &mut Sink) -> 
         let bytes = &frames.unread()[..own_line.unwrap_or(frames.end - frames.start)];
         let error = match index.build(bytes) {
             Ok(length) => {
-                formats.read(index.root(bytes), sink);
+                formats.read(index.document(bytes).root(), sink);
                 let feeds = if line_end.is_some_and(|end| end >= length) {
                     0
                 } else {
@@ -306,7 +306,7 @@ pub(super) fn read(input: impl Read, formats: &mut Formats, sink: &mut Sink) -> 
         // A line that breaks off must not claim the next line's record as its own member.
         // A value past a limit is refused whole, because a part of it would pass for all.
         if error != LineError::TooLong && (is_multiline || index.build(first_line).is_err()) {
-            formats.read(index.root(bytes), sink);
+            formats.read(index.document(bytes).root(), sink);
         }
         sink.source.skip(frames.line, error);
         failures += 1;

@@ -98,7 +98,7 @@ impl<const N: usize> Names<N> {
 
     #[inline]
     pub fn any_in(&self, object: Json) -> bool {
-        let held = object.nodes.first().map_or(0, |node| node.keys);
+        let held = object.node().map_or(0, |node| node.keys);
         self.1
             .iter()
             .zip(&self.0)
@@ -142,8 +142,8 @@ impl Index {
     }
 
     /// After an error, the members that were whole.
-    pub fn root<'a>(&'a self, bytes: &'a [u8]) -> Json<'a> {
-        Json {
+    pub fn document<'a>(&'a self, bytes: &'a [u8]) -> Document<'a> {
+        Document {
             bytes,
             nodes: &self.0,
         }
@@ -236,29 +236,73 @@ impl Index {
     }
 }
 
-/// A value. One that is absent or `null` has no members and no text.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Json<'a> {
+/// Some bytes with their index.
+#[derive(Debug)]
+pub(super) struct Document<'a> {
     bytes: &'a [u8],
-    /// Its own node, then those inside it.
     nodes: &'a [Node],
+}
+
+impl Document<'_> {
+    pub fn root(&self) -> Json<'_> {
+        Json {
+            document: self,
+            at: if self.nodes.is_empty() { ABSENT } else { 0 },
+        }
+    }
+}
+
+const ABSENT: usize = usize::MAX;
+
+/// A value. One that is absent or `null` has no members and no text.
+/// Formats pass dozens for each line, so it is kept to two words, which travel in registers.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Json<'a> {
+    document: &'a Document<'a>,
+    /// The position of its node. Those inside it follow.
+    at: usize,
+}
+
+impl Default for Json<'_> {
+    fn default() -> Self {
+        Self {
+            document: &Document {
+                bytes: &[],
+                nodes: &[],
+            },
+            at: ABSENT,
+        }
+    }
 }
 
 impl<'a> Json<'a> {
     #[inline]
+    fn node(self) -> Option<&'a Node> {
+        self.document.nodes.get(self.at)
+    }
+
+    /// Itself, and everything inside it at any depth.
+    fn subtree(self) -> impl Iterator<Item = Self> {
+        let length = self.node().map_or(0, |node| node.next as usize);
+        (0..length).map(move |step| Self {
+            at: self.at + step,
+            ..self
+        })
+    }
+
+    #[inline]
     pub fn exists(self) -> bool {
-        !self.nodes.is_empty()
+        self.at != ABSENT
     }
 
     pub fn is_whole(self) -> bool {
-        self.nodes.first().is_some_and(|node| node.end > 0)
+        self.node().is_some_and(|node| node.end > 0)
     }
 
     #[inline]
     fn opens_with(self, byte: u8) -> bool {
-        self.nodes
-            .first()
-            .is_some_and(|node| self.bytes[node.start as usize] == byte)
+        self.node()
+            .is_some_and(|node| self.document.bytes[node.start as usize] == byte)
     }
 
     pub fn is_object(self) -> bool {
@@ -271,53 +315,59 @@ impl<'a> Json<'a> {
 
     #[inline]
     pub fn key(self) -> &'a [u8] {
-        self.nodes.first().map_or(&[], |node| {
-            &self.bytes[node.key.start as usize..node.key.end as usize]
+        self.node().map_or(&[], |node| {
+            &self.document.bytes[node.key.start as usize..node.key.end as usize]
+        })
+    }
+
+    /// The nodes of its members, `null` ones too, each with its position.
+    #[inline]
+    fn children(self) -> impl Iterator<Item = (usize, &'a Node)> {
+        let (mut next, end) = self
+            .node()
+            .map_or((0, 0), |node| (self.at + 1, self.at + node.next as usize));
+        let nodes = &self.document.nodes[..end];
+        std::iter::from_fn(move || {
+            let node = nodes.get(next)?;
+            let at = next;
+            next += node.next as usize;
+            Some((at, node))
         })
     }
 
     /// An object's members, or the objects in an array.
     #[inline]
     pub fn members(self) -> impl Iterator<Item = Self> {
-        let mut rest = self.nodes.get(1..).unwrap_or_default();
-        let all = std::iter::from_fn(move || {
-            let (nodes, after) = rest.split_at(rest.first()?.next as usize);
-            rest = after;
-            Some(Self { nodes, ..self })
-        });
-        all.filter(|member| !member.opens_with(b'n'))
+        let present = self
+            .children()
+            .filter(move |(_, node)| self.document.bytes[node.start as usize] != b'n');
+        present.map(move |(at, _)| Self { at, ..self })
     }
 
     #[inline]
     pub fn get(self, key: &str) -> Self {
         let digest = Digest::of(key.as_bytes());
-        if self
-            .nodes
-            .first()
-            .is_some_and(|node| node.keys & digest.bits() == digest.bits())
-        {
-            self.search(key, digest)
-        } else {
-            Self::default()
+        let may_have = self
+            .node()
+            .is_some_and(|node| node.keys & digest.bits() == digest.bits());
+        Self {
+            at: if may_have {
+                self.search(key, digest)
+            } else {
+                ABSENT
+            },
+            ..self
         }
     }
 
-    fn search(self, key: &str, digest: Digest) -> Self {
-        let mut at = 1;
-        while let Some(node) = self.nodes.get(at) {
-            let next = at + node.next as usize;
-            if node.key.digest == digest
-                && self.bytes[node.key.start as usize..node.key.end as usize] == *key.as_bytes()
-                && self.bytes[node.start as usize] != b'n'
-            {
-                return Self {
-                    nodes: &self.nodes[at..next],
-                    ..self
-                };
-            }
-            at = next;
-        }
-        Self::default()
+    fn search(self, key: &str, digest: Digest) -> usize {
+        let bytes = self.document.bytes;
+        let is_it = |(_, node): &(usize, &Node)| {
+            node.key.digest == digest
+                && bytes[node.key.start as usize..node.key.end as usize] == *key.as_bytes()
+                && bytes[node.start as usize] != b'n'
+        };
+        self.children().find(is_it).map_or(ABSENT, |(at, _)| at)
     }
 
     #[inline]
@@ -344,16 +394,8 @@ impl<'a> Json<'a> {
 
     /// Whether any member, at any depth, has one of these keys.
     pub fn holds(self, keys: &[&str]) -> bool {
-        (0..self.nodes.len()).any(|at| {
-            keys.iter().any(|key| {
-                Self {
-                    nodes: &self.nodes[at..],
-                    ..self
-                }
-                .key()
-                    == key.as_bytes()
-            })
-        })
+        self.subtree()
+            .any(|inner| keys.iter().any(|key| inner.key() == key.as_bytes()))
     }
 
     /// Whether it is an object or an array with token counts somewhere inside.
@@ -364,24 +406,22 @@ impl<'a> Json<'a> {
                     || text.ends_with(b"usage_details")
                     || text.windows(4).any(|part| part == b"oken"))
         };
-        (1..self.nodes.len())
-            .map(|at| Self {
-                nodes: &self.nodes[at..],
-                ..self
-            })
-            .any(|member| {
-                names_tokens(member.key())
-                    || (member.key() == b"key" && names_tokens(member.raw()))
-                    || (member.key() == b"message" && member.raw().starts_with(b"{"))
-            })
+        self.subtree().skip(1).any(|member| {
+            names_tokens(member.key())
+                || (member.key() == b"key" && names_tokens(member.raw()))
+                || (member.key() == b"message" && member.raw().starts_with(b"{"))
+        })
     }
 
     /// As it stands in the file.
     #[inline]
     pub fn source(self) -> &'a [u8] {
-        self.nodes
-            .first()
-            .and_then(|node| self.bytes.get(node.start as usize..node.end as usize))
+        self.node()
+            .and_then(|node| {
+                self.document
+                    .bytes
+                    .get(node.start as usize..node.end as usize)
+            })
             .unwrap_or_default()
     }
 
@@ -424,11 +464,11 @@ impl<'a> Json<'a> {
         let text = self.text();
         let bytes = text.as_bytes().trim_ascii_start();
         let mut index = Index::default();
-        look(if index.build(bytes).is_ok() {
-            index.root(bytes)
+        if index.build(bytes).is_ok() {
+            look(index.document(bytes).root())
         } else {
-            self
-        })
+            look(self)
+        }
     }
 
     /// Whether it is this word, in any case and with any space around it.

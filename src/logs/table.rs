@@ -212,7 +212,7 @@ impl Builder {
                 },
             }
         }
-        formats.read(self.object.finish(), sink);
+        formats.read(self.object.finish().root(), sink);
     }
 }
 

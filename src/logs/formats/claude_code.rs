@@ -30,24 +30,26 @@ struct LastMessage {
 
 impl LastMessage {
     /// Half of a transcript's lines would only be merged into the record before, and need not be read.
-    fn is_repeated_by(&self, message: Json, time: Json) -> bool {
+    fn is_repeated_by(&self, message: Json, [id, usage, time]: [Json; 3]) -> bool {
         // Times of one length that end alike are in one form, and so in the order of their text.
-        let is_no_earlier = time.raw().len() == self.time.len()
-            && time.raw().ends_with(b"Z")
-            && self.time.ends_with(b"Z")
-            && time.raw() >= &self.time[..];
+        let is_no_earlier = || {
+            time.raw().len() == self.time.len()
+                && time.raw().ends_with(b"Z")
+                && self.time.ends_with(b"Z")
+                && time.raw() >= &self.time[..]
+        };
         !self.id.is_empty()
-            && message.get("id").raw() == self.id
-            && message.get("usage").source() == self.usage
-            && is_no_earlier
+            && id.raw() == self.id
+            && usage.source() == self.usage
+            && is_no_earlier()
             && (self.has_stopped || !message.has("stop_reason"))
             && !message.has("diagnostics")
             && !message.has("stop_details")
     }
 
-    fn set(&mut self, message: Json, time: Json) {
-        message.get("id").raw().clone_into(&mut self.id);
-        message.get("usage").source().clone_into(&mut self.usage);
+    fn set(&mut self, message: Json, [id, usage, time]: [Json; 3]) {
+        id.raw().clone_into(&mut self.id);
+        usage.source().clone_into(&mut self.usage);
         time.raw().clone_into(&mut self.time);
         self.has_stopped = message.has("stop_reason");
     }
@@ -79,14 +81,15 @@ impl ClaudeCode {
         }
         let session = line.get("sessionId");
         let time = inner.get("timestamp").or(line.get("timestamp"));
-        if session.exists() && self.last.is_repeated_by(message, time) {
+        let id = message.get("id");
+        if session.exists() && self.last.is_repeated_by(message, [id, native, time]) {
             sink.source.records += 1;
             sink.repeat();
             return Ok(());
         }
         let usage = Usage::of(native)?;
         let mut entry = Entry {
-            id: message.get("id").or(inner.get("requestId")).text(),
+            id: id.or(inner.get("requestId")).text(),
             ..Entry::default()
         };
         entry.date(time)?;
@@ -122,7 +125,7 @@ impl ClaudeCode {
         sink.push_with_steps(entry, &usage, native, &Refusals::of(message))?;
         // A message with steps inside it gives several records, and each is merged by itself.
         if sink.pushed == before + 1 && sink.source.role == Role::Usage {
-            self.last.set(message, time);
+            self.last.set(message, [id, native, time]);
         }
         Ok(())
     }

@@ -27,8 +27,9 @@ impl Format for LiteLlm {
         let text = item.get("metadata").text();
         let mut index = Index::default();
         let is_text = text.starts_with('{') && index.build(text.as_bytes()).is_ok();
+        let document = index.document(text.as_bytes());
         let metadata = if is_text {
-            index.root(text.as_bytes())
+            document.root()
         } else {
             item.get("metadata")
         };

@@ -157,7 +157,9 @@ impl Mapper {
     ) -> Result<(), LineError> {
         self.row.begin();
         fill(&mut self.row, &sink.source.path)?;
-        self.neutral.read(self.row.finish(), outer, sink).map(drop)
+        self.neutral
+            .read(self.row.finish().root(), outer, sink)
+            .map(drop)
     }
 
     fn read_one(

@@ -100,7 +100,7 @@ impl<'a> Span<'a> {
         let mut index = Index::default();
         if text.starts_with('{') && index.build(text.as_bytes()).is_ok() {
             let had_writes = self.usage.write.is_some();
-            for provider in index.root(text.as_bytes()).members() {
+            for provider in index.document(text.as_bytes()).root().members() {
                 self.usage.take_cache_counts(provider)?;
                 self.usage.take_cache_counts(provider.get("usage"))?;
             }

@@ -63,7 +63,7 @@ proptest! {
         let bytes = text.as_bytes();
         let mut index = Index::default();
         assert_eq!(index.build(bytes), Ok(bytes.len()));
-        assert_same(index.root(bytes), &object);
+        assert_same(index.document(bytes).root(), &object);
         assert_eq!(index.build(&bytes[..=cut.index(bytes.len() - 1)]), Err(Stop::End));
     }
 }

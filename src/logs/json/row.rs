@@ -1,6 +1,6 @@
 //! Builds an object from cells or from another object's values, with no JSON to write and parse again.
 
-use super::{Index, Json, Key, Node};
+use super::{Document, Index, Json, Key, Node};
 
 /// The text of every built object, at the start of the bytes.
 pub(super) const OBJECT: &[u8] = b"{}";
@@ -129,8 +129,8 @@ impl Row {
         }
     }
 
-    pub fn finish(&mut self) -> Json<'_> {
+    pub fn finish(&mut self) -> Document<'_> {
         self.close_object();
-        self.index.root(&self.bytes)
+        self.index.document(&self.bytes)
     }
 }
