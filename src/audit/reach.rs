@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::shares::Share;
 use super::{Audit, Cause};
-use crate::logs::{Labels, Mark, Name, Record};
+use crate::logs::{Labels, Mark, Name, Record, Rolled, Thread};
 
 /// A pool's floor is what nearly all its reads reach. It takes so many reads to tell.
 const LESSON: usize = 50;
@@ -163,6 +163,25 @@ impl Audit<'_> {
         .then_some(labels.tenant)
     }
 
+    /// A rollup's row as it is judged. Tenants that share their whole prefix have no entries of their own.
+    pub(crate) fn rolled(&self, record: &Record) -> Option<Rolled> {
+        let rolled = record.rolled()?.clone();
+        let labels = self.log.labels_of(record);
+        let is_shared = rolled.thread == Thread::Tenant
+            && self
+                .shared_by_tenants
+                .contains(&(labels.project, labels.model));
+        Some(if is_shared {
+            Rolled {
+                thread: Thread::None,
+                gap: rolled.shared_gap,
+                ..rolled
+            }
+        } else {
+            rolled
+        })
+    }
+
     /// The projects and models whose tenants read everything even after their own entries would have lapsed.
     pub(super) fn find_shared_by_tenants(&self, share: &Share) -> HashSet<(Name, Name)> {
         let mut lapses = HashMap::default();
@@ -171,15 +190,23 @@ impl Audit<'_> {
             .log
             .labels
             .iter()
-            .any(|labels| self.lone_tenant(labels).is_some());
+            .any(|labels| self.lone_tenant(labels).is_some())
+            || self
+                .log
+                .sources
+                .iter()
+                .any(|source| source.formats.iter().any(|name| name == "rollup"));
         for &position in share.positions.iter().take_while(|_| has_tenants) {
             let record = &self.log.records[position as usize];
             let labels = self.log.labels_of(record);
-            let Some((tenant, at)) = self
-                .lone_tenant(labels)
-                .zip(record.at())
-                .filter(|_| record.is_request())
-            else {
+            let rolled = record
+                .rolled()
+                .filter(|rolled| rolled.thread == Thread::Tenant);
+            // A rollup names no tenant, but gives the gap since the tenant's last request.
+            let tenant = rolled
+                .map(|_| Name::default())
+                .or(self.lone_tenant(labels).filter(|_| record.is_request()));
+            let Some((tenant, at)) = tenant.zip(record.at()) else {
                 continue;
             };
             let pool = (labels.project, labels.model);
@@ -187,15 +214,23 @@ impl Audit<'_> {
             let (last, lifetime) = lapses
                 .entry((pool, tenant))
                 .or_insert((f64::NEG_INFINITY, 0.0));
-            let has_lapsed = at - *last >= *lifetime;
+            let gap = rolled.map_or(at - *last, |rolled| {
+                rolled.gap.map_or(f64::INFINITY, |gap| gap as f64)
+            });
+            let has_lapsed = gap >= *lifetime;
             *last = at;
             if record.counts.write > 0 || *lifetime == 0.0 {
                 *lifetime = self.tariffs.lifetime(record).0;
             }
             if record.counts.read > 0 {
                 let readers = &mut readers.entry(pool).or_default()[usize::from(has_lapsed)];
-                readers.all += 1;
-                readers.of_everything += u64::from(record.counts.write == 0);
+                let requests = u64::from(record.requests);
+                readers.all += requests;
+                readers.of_everything += if record.counts.write == 0 {
+                    requests
+                } else {
+                    0
+                };
             }
         }
         // A break lowers both shares alike.

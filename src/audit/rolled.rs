@@ -172,7 +172,7 @@ impl Rollups {
         pool: u32,
         floor: Option<u64>,
     ) -> Finding {
-        let Some(rolled) = record.rolled().filter(|_| {
+        let Some(rolled) = audit.rolled(record).filter(|_| {
             !record.marks.contains(Mark::Unauditable)
                 && record.counts.input() > 0
                 && record.requests > 0
@@ -183,7 +183,7 @@ impl Rollups {
         let (own_lifetime, is_best_effort) = audit.tariffs.lifetime(record);
         let row = Row {
             record,
-            rolled,
+            rolled: &rolled,
             lifetime: pool
                 .lifetime
                 .filter(|_| record.counts.write == 0)

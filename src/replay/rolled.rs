@@ -74,7 +74,7 @@ impl Script<'_> {
                     let record = &audit.log.records[position as usize];
                     Some((
                         record,
-                        record.rolled()?,
+                        audit.rolled(record)?,
                         audit.finding(position as usize),
                         slot,
                     ))

@@ -72,6 +72,7 @@ CASES = [
     ("chats at 5 minutes", traffic.conversations(2, 300), [same_sums, same_ttl_costs]),
     ("chats at 1 hour", traffic.conversations(3, 3600), [same_sums, same_ttl_costs]),
     ("lone requests", traffic.lone(4), [same_sums, same_ttl_costs]),
+    ("tenants with one prefix", traffic.one_prefix_for_all(8), [same_sums, same_ttl_costs]),
     ("steady tenants", traffic.shops(5, 3), [same_sums, same_culprit, same_ttl_costs]),
     ("a partial break", traffic.shops(6, 1), [same_sums, same_culprit, same_ttl_costs]),
     ("a total break", traffic.shops(7, 0), [same_sums, same_culprit, same_ttl_costs]),

@@ -71,6 +71,17 @@ def shops(seed, readable):
     return numbered(rows)
 
 
+def one_prefix_for_all(seed):
+    """Forty tenants behind one prefix, which a few requests fail to read."""
+    rng, rows, at = random.Random(seed), [], DECEMBER
+    for _ in range(3000):
+        gap = 3 + rng.expovariate(1 / 30)
+        at += gap
+        read = 11000 if gap < 300 and rows and rng.random() > 0.08 else 0
+        rows.append((at, CLAUDE, "help", None, f"t{rng.randrange(40)}", 11200, read, 11000 - read, 0, 90))
+    return numbered(rows)
+
+
 def lone(seed):
     """One prefix, and a request every eight minutes or so."""
     rng, rows, at = random.Random(seed), [], DECEMBER

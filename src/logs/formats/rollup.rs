@@ -45,11 +45,17 @@ impl Format for Rollup {
             reusable_input: sum("reusable_input")?,
             reads: [sum("least_read")?, sum("most_read")?],
         }));
+        let write = count("cache_write")?;
+        let write_hour = count("cache_write_1h")?;
         let usage = Usage {
             uncached: count("uncached")?,
             read: count("cache_read")?,
-            write: count("cache_write")?,
-            write_hour: count("cache_write_1h")?,
+            write,
+            write_hour,
+            // With a count of the long writes, even a zero, the rest are known to be short.
+            write_short: write
+                .zip(write_hour)
+                .map(|(all, long)| all.saturating_sub(long)),
             output: count("output")?,
             ..Usage::default()
         };
