@@ -83,6 +83,16 @@ impl Cells {
     }
 }
 
+/// For a line that begins inside quotes: the byte after the quote that ends them, if one does.
+fn after_closing_quote(mut line: &[u8]) -> Option<u8> {
+    loop {
+        match line[memchr::memchr(b'"', line)? + 1..] {
+            [b'"', ref rest @ ..] => line = rest,
+            ref rest => return rest.first().copied(),
+        }
+    }
+}
+
 pub(super) enum Row {
     Whole,
     OpenQuote,
@@ -96,6 +106,8 @@ pub(super) struct Rows<R> {
     pub width: Option<usize>,
     /// Lines that were read in search of a closing quote, and must be read again as rows.
     put_back: VecDeque<Vec<u8>>,
+    /// An error that was met in that search, and comes after those lines.
+    failed: Option<io::Error>,
     lines_read: u32,
     /// Room to work in.
     line: Vec<u8>,
@@ -111,6 +123,7 @@ impl<R: Read> Rows<R> {
             delimiter,
             width: None,
             put_back: VecDeque::new(),
+            failed: None,
             lines_read: 0,
             line: Vec::new(),
             ends: Vec::new(),
@@ -123,6 +136,9 @@ impl<R: Read> Rows<R> {
         if let Some(again) = self.put_back.pop_front() {
             *line = again;
             return Ok(true);
+        }
+        if let Some(error) = self.failed.take() {
+            return Err(error);
         }
         line.clear();
         loop {
@@ -176,35 +192,50 @@ impl<R: Read> Rows<R> {
             && cells.texts().iter().any(|cell| cell.parse::<f64>().is_ok())
     }
 
-    /// Reads on to the end of a quoted cell. If a whole row comes first, the quote was a stray one.
-    fn rest_of_row(&mut self, first: &[u8], cells: &mut Cells) -> io::Result<Row> {
+    /// Reads on to the end of a quoted cell. Lines that look like rows are part of it only if it then ends as a cell
+    /// must, in a row of the right width. Otherwise the quote was a stray one.
+    fn rest_of_row(&mut self, first: &[u8], cells: &mut Cells) -> Row {
         let mut text = first.to_vec();
         let mut lines = Vec::new();
         let mut line = Vec::new();
+        let mut has_met_row = false;
+        let mut closed_cells = 0;
+        let lines_before = self.lines_read;
         // Where the first cell has the line breaks, the last line rightly has all the delimiters.
         let opens_first_cell = !first.contains(&self.delimiter);
-        while self.next_line(&mut line)? {
+        while self
+            .next_line(&mut line)
+            .map_err(|error| self.failed = Some(error))
+            == Ok(true)
+        {
             text.extend_from_slice(&line);
-            let ends_row = self.parse(&[b"\"", &line[..]].concat(), cells);
-            let is_next_row = !(opens_first_cell && ends_row) && self.is_whole_row(&line, cells);
+            let after_quote = after_closing_quote(&line);
+            let ends_row = after_quote.is_some() && self.parse(&[b"\"", &line[..]].concat(), cells);
+            has_met_row =
+                has_met_row || (!(opens_first_cell && ends_row) && self.is_whole_row(&line, cells));
             lines.push(std::mem::take(&mut line));
-            if is_next_row || text.len() as u64 > LONGEST_ROW {
+            closed_cells += usize::from(after_quote.is_some());
+            let ends_badly =
+                after_quote.is_some_and(|byte| byte != self.delimiter && byte != b'\n');
+            if (has_met_row && ends_badly)
+                || text.len() as u64 > LONGEST_ROW
+                || self.width.is_some_and(|width| closed_cells > width)
+            {
                 break;
             }
             if ends_row {
-                return Ok(if self.parse(&text, cells) {
-                    Row::Whole
-                } else {
-                    Row::OpenQuote
-                });
+                if self.parse(&text, cells) && (!has_met_row || self.width == Some(cells.len())) {
+                    return Row::Whole;
+                }
+                break;
             }
         }
-        self.lines_read -= lines.len() as u32;
+        self.lines_read = lines_before;
         lines
             .into_iter()
             .rev()
             .for_each(|line| self.put_back.push_front(line));
-        Ok(Row::OpenQuote)
+        Row::OpenQuote
     }
 
     /// Puts the next row that is not an empty line into `cells`, and gives the number of its first line.
@@ -223,7 +254,7 @@ impl<R: Read> Rows<R> {
             let row = if self.parse(&line, cells) {
                 Row::Whole
             } else {
-                self.rest_of_row(&line, cells)?
+                self.rest_of_row(&line, cells)
             };
             self.line = line;
             return Ok(Some((number, row)));

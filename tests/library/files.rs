@@ -235,3 +235,23 @@ fn a_trace_line_with_an_impossible_time_is_skipped() {
     );
     assert_eq!([&report["total"]["requests"], &report["skipped"]], [2, 2]);
 }
+
+#[test]
+fn a_row_inside_a_quoted_cell_is_text_and_one_after_a_stray_quote_is_a_row() {
+    let total = |rows: &str| {
+        let report = crate::report_of(format!("model,note,input_tokens\n{rows}"));
+        [&report["total"]["uncached"], &report["skipped"]].map(|figure| figure.as_u64().unwrap())
+    };
+    assert_eq!(
+        total("gpt-5,a,1\ngpt-5,\"pasted:\ngpt-5,b,500\nsaid \"\"so\"\"\",20\ngpt-5,c,300\n"),
+        [321, 0]
+    );
+    assert_eq!(
+        total("gpt-5,a,1\ngpt-5,\"stray,4000\ngpt-5,b,20\ngpt-5,\"quoted\",300\n"),
+        [321, 1]
+    );
+    assert_eq!(
+        total("gpt-5,a,1\ngpt-5,\"stray,4000\ngpt-5,b,20\ngpt-5,\"stray,4000\ngpt-5,c,300\n"),
+        [321, 2]
+    );
+}
