@@ -176,6 +176,8 @@ pub(super) struct Page {
     pub has_more: bool,
     /// The start of its first row and the end of its last, where its rows have them.
     pub period: Option<(f64, f64)>,
+    /// From 1, where the pages are numbered.
+    pub number: Option<u64>,
 }
 
 #[derive(Debug, borsh::BorshSerialize, borsh::BorshDeserialize)]

@@ -377,3 +377,13 @@ fn a_table_of_json_cells_is_read_in_any_case_or_told_what_is_wrong() {
     let cells: Vec<_> = daily.as_object().unwrap().clone().into_iter().collect();
     assert!(error(&String::from_utf8(table(&cells, b',')).unwrap()).contains("01/09/2026"));
 }
+
+#[test]
+fn a_lists_own_cost_is_not_each_members() {
+    let call = |id: &str| json!({"id": id, "model": "unlisted", "usage": {"input_tokens": 10}});
+    let report = report_of(json!({"cost": 5, "data": [call("a"), call("b")]}).to_string());
+    assert_eq!(
+        json!([report["total"]["unpriced"], report["total"]["cost"]]),
+        json!([2, {}])
+    );
+}

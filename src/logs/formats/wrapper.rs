@@ -61,13 +61,32 @@ fn note_page(page: Json, rows: Json, sink: &mut Sink) -> Result<(), LineError> {
         is_of_costs: rows.holds(&["amount"]),
         has_more: page.get("has_more").is_true(),
         period: start.zip(end).map(|(start, end)| (start.at, end.at)),
+        number: None,
     });
     Ok(())
+}
+
+/// Langfuse and LiteLLM number their pages, or give a cursor while more follow. A page counts even if it has no calls.
+fn listed_page(item: Json, source: u32) -> Option<Page> {
+    let about = item.first(&["meta", "metadata"]).or(item);
+    let count = |keys: &[&str]| about.first(keys).count().ok().flatten();
+    let numbers = count(&["page"]).zip(count(&["totalPages", "total_pages"]));
+    let is_list = item.first(&["data", "results"]).is_array();
+    (is_list && (numbers.is_some() || about.key() == b"meta")).then(|| Page {
+        source,
+        is_of_costs: false,
+        has_more: numbers.map_or(!about.get("cursor").raw().is_empty(), |(number, last)| {
+            number < last
+        }),
+        period: None,
+        number: numbers.map(|(number, _)| number),
+    })
 }
 
 impl Format for Wrapper {
     fn read<'a>(&mut self, item: Json<'a>, outer: &Entry<'a>, sink: &mut Sink) -> Outcome<'a> {
         let is_page = item.has("has_more");
+        sink.log.pages.extend(listed_page(item, sink.source.number));
         let may_hold_costs = is_page || sink.source.role == Role::Bill;
         let holds_records = |inner: &Json| {
             inner.mentions_tokens()
@@ -82,7 +101,7 @@ impl Format for Wrapper {
         let mut entry = envelope(item, outer)?;
         if inner.is_array() {
             // The list's own id and cost are not each member's.
-            (entry.id, entry.extra) = Default::default();
+            (entry.id, entry.billed, entry.extra) = Default::default();
             let end = item.first(&["ending_at", "end_time"]);
             if end.exists() && inner.key() == b"results" {
                 entry.sums_until(end)?;
