@@ -184,9 +184,16 @@ impl Audit<'_> {
                 first_open = cells.len();
             }
             let charged_in = own_charge(record).map(|(_, currency)| currency);
+            let offset = record.at().map_or(0.0, |at| offsets.at(at));
+            let mut marks = record.marks;
+            marks.set(
+                Mark::SpansMidnight,
+                record.span() > 0.0
+                    && record.day(offset) != record.day(offset + record.span() - 1.0),
+            );
             let key = CellKey {
                 labels: record.labels,
-                day: record.day(record.at().map_or(0.0, |at| offsets.at(at))),
+                day: record.day(offset),
                 utc_day: record.day(0.0),
                 charged_in,
                 states_saving: charged_in.is_some()
@@ -195,7 +202,7 @@ impl Audit<'_> {
                         .as_ref()
                         .is_some_and(|extra| extra.billed_saving.is_some()),
                 price: self.tariffs.price_key(record),
-                marks: record.marks,
+                marks,
                 cause: finding.cause,
             };
             let last = &mut last_of_labels[record.labels as usize];

@@ -12,7 +12,7 @@ use super::{Amounts, Audit, Filter, Reconciliation};
 use crate::logs::{Mark, Role};
 
 /// The marks that put a total in doubt, gravest first.
-pub(super) const DOUBTFUL: [Mark; 16] = [
+pub(super) const DOUBTFUL: [Mark; 17] = [
     Mark::UnusedCacheCount,
     Mark::ShortOfTotal,
     Mark::InputUnclear,
@@ -27,6 +27,7 @@ pub(super) const DOUBTFUL: [Mark; 16] = [
     Mark::PeakUnsure,
     Mark::PeakEstimated,
     Mark::FeeUnlisted,
+    Mark::SpansMidnight,
     Mark::OutputPartial,
     Mark::Undated,
 ];

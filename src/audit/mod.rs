@@ -68,6 +68,8 @@ pub struct Audit<'a> {
     order: Vec<u32>,
     /// Every mark that some record has.
     marks: Marks,
+    /// Labels that would tell applications apart if they had fewer values.
+    scattered: Vec<Dimension>,
     /// Projects and models whose tenants have one prefix between them.
     shared_by_tenants: foldhash::HashSet<(Name, Name)>,
     /// For each record.
@@ -97,6 +99,7 @@ impl<'a> Audit<'a> {
             settled,
             order,
             marks: Marks::empty(),
+            scattered: Vec::new(),
             shared_by_tenants: foldhash::HashSet::default(),
             findings: Vec::new(),
             cells: Cells::default(),
@@ -109,6 +112,7 @@ impl<'a> Audit<'a> {
         .flatten()
         .collect();
         audit.judge(&shares, &offsets);
+        audit.scattered = audit.find_scattered();
         audit
     }
 

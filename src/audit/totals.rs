@@ -9,6 +9,7 @@ use serde::Serialize;
 use strum::VariantArray;
 
 use super::cells::{Cell, Sums};
+use super::strands::numbered;
 use super::{Audit, Cause};
 use crate::cache::HitRate;
 use crate::logs::{Counts, Labels, Mark, Name};
@@ -213,6 +214,8 @@ impl Dimension {
     }
 }
 
+const APPLICATIONS: [Dimension; 2] = [Dimension::Project, Dimension::Team];
+
 /// Causes are found on the whole log, so a filter never changes a request's cause.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, BorshSerialize, BorshDeserialize)]
 pub struct Filter {
@@ -311,10 +314,45 @@ impl Audit<'_> {
             })
     }
 
-    /// By what the log tells one application from another.
+    /// Those of [`APPLICATIONS`] whose values are so many and so small that no one of them can show a change.
+    pub(super) fn find_scattered(&self) -> Vec<Dimension> {
+        const MANY_VALUES: usize = 200;
+        const FEW_REQUESTS: u64 = 50;
+        let is_scattered = |&dimension: &Dimension| {
+            let value_of = numbered(&self.log, |labels| dimension.of(labels));
+            let values = value_of.iter().max().map_or(0, |&last| last as usize + 1);
+            let mut requests = vec![0; values];
+            // A sum need not say how many requests it holds.
+            let is_counted =
+                !self.marks.contains(Mark::Aggregate) || self.marks.contains(Mark::Rollup);
+            for cell in self
+                .cells
+                .iter()
+                .take_while(|_| values > MANY_VALUES && is_counted)
+            {
+                requests[value_of[cell.key.labels as usize] as usize] += cell.sums.requests;
+            }
+            2 * requests
+                .iter()
+                .filter(|&&own| own < FEW_REQUESTS)
+                .sum::<u64>()
+                > requests.iter().sum()
+        };
+        APPLICATIONS.into_iter().filter(is_scattered).collect()
+    }
+
+    /// By what the log tells one application from another. Where each user has a project, say, it is the model.
     pub fn application(&self, filter: &Filter) -> Dimension {
-        self.first_varying(filter, &[Dimension::Project, Dimension::Team])
-            .unwrap_or(Dimension::Project)
+        let is_telling = |dimension: &Dimension| {
+            !self.scattered.contains(dimension) || filter.value(*dimension).is_some()
+        };
+        let telling: Vec<Dimension> = APPLICATIONS.into_iter().filter(is_telling).collect();
+        let usual = if telling.len() == APPLICATIONS.len() {
+            Dimension::Project
+        } else {
+            Dimension::Model
+        };
+        self.first_varying(filter, &telling).unwrap_or(usual)
     }
 
     /// The filter as a test of cells. Names are looked up once, since a log can have a million cells.

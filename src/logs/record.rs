@@ -163,6 +163,8 @@ pub enum Mark {
     InputUnclear,
     /// Another file has a different sum for the same period and labels.
     SumRepeated,
+    /// It is a sum whose hours lie on both sides of midnight in the audit's zone. Only its cell has this.
+    SpansMidnight,
     Undated,
     ZoneAssumed,
     /// It sums many requests.

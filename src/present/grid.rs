@@ -96,6 +96,8 @@ pub struct Grid {
     pub headers: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
     pub highlighted: Option<usize>,
+    /// Its last row sums those that are not listed, and stays last in any order.
+    pub ends_in_rest: bool,
     /// Footnotes, which go wherever the table goes.
     pub notes: Vec<String>,
 }

@@ -169,3 +169,44 @@ fn unclear_columns_and_repeated_sums_are_doubts() {
     ]);
     assert_eq!(report_of(archive)["doubts"][0]["mark"], "sum_repeated");
 }
+
+#[test]
+fn every_numbered_page_must_be_there() {
+    let page = |meta: serde_json::Value| {
+        json!({"data": [{"id": meta.to_string(), "type": "GENERATION", "startTime": "2026-12-01T10:00:00Z", "model": "claude-sonnet-4-6",
+            "usageDetails": {"input": 10, "input_cache_read": 0}}], "meta": meta}).to_string()
+    };
+    let is_whole = |pages: &[String]| report_of(pages.join("\n"))["doubts"] == json!([]);
+    let numbered = |numbers: &[u8]| {
+        numbers
+            .iter()
+            .map(|number| page(json!({"page": number, "totalPages": 3})))
+            .collect::<Vec<_>>()
+    };
+    assert!(is_whole(&numbered(&[3, 1, 2])));
+    for held in [&[1][..], &[1, 3], &[2, 3]] {
+        assert!(!is_whole(&numbered(held)), "{held:?}");
+    }
+    assert!(!is_whole(&[page(json!({"cursor": "next"}))]));
+    assert!(is_whole(&[
+        page(json!({"cursor": "next"})),
+        page(json!({}))
+    ]));
+}
+
+#[test]
+fn an_hours_sum_that_midnight_cuts_is_a_doubt() {
+    let rollup = "cachecurve_rollup,hour_start,model,requests,uncached,cache_read\n1,2026-12-01T18:00:00Z,claude-sonnet-4-6,5,100,0\n";
+    let doubt = |zone| {
+        json_on(&[("a.csv", rollup)], &["audit", "a.csv", "--tz", zone])["doubts"][0]["mark"]
+            .clone()
+    };
+    assert_eq!(
+        [
+            doubt("Asia/Kolkata"),
+            doubt("Asia/Karachi"),
+            doubt("Asia/Dhaka")
+        ],
+        [json!("spans_midnight"), json!(null), json!(null)]
+    );
+}

@@ -259,3 +259,18 @@ fn a_long_line_of_another_format_is_read_after_a_transcript() {
         json!([3, 123])
     );
 }
+
+#[test]
+fn a_break_is_found_when_each_user_has_a_project() {
+    // A request a minute for two weeks. From the ninth day none can read the prefix.
+    let call = |minute: u64| {
+        let read = if minute < 8 * 1440 { 10_000 } else { 0 };
+        json!({"id": minute, "timestamp": START + 60 * minute, "model": CLAUDE, "project": format!("user{}", minute % 4001),
+            "input_tokens": 50, "cache_read_input_tokens": read, "cache_creation_input_tokens": 10_000 - read, "output_tokens": 10})
+    };
+    let incident = &report_of(lines(&(0..14 * 1440).map(call).collect::<Vec<_>>()))["incidents"][0];
+    assert_eq!(
+        json!([incident["name"], incident["symptom"], incident["began_at"]]),
+        json!([CLAUDE, "reads", "2026-09-09T10:00:00Z"])
+    );
+}

@@ -231,6 +231,7 @@ pub fn progress(lang: Lang, logs: Logs, is_asked: RwSignal<bool>) -> AnyView {
         group(
             "row busy",
             vec![
+                view! { <span aria-hidden="true">{lang.reading()}</span> }.into_any(),
                 bar.into_any(),
                 when(can_cancel, move || {
                     button("chip", lang.cancel(), move || logs.cancel())

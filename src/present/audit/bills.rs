@@ -1,6 +1,5 @@
 //! The check of a promised hit rate, and the reconciliation with bills.
 
-use super::MOST_ROWS;
 use crate::audit::{
     AuditReport, BillSource, Compared, Gate, GateFailure, Guarantee, GuaranteeDay, Measure,
     Reconciliation, Unmeasured,
@@ -10,6 +9,9 @@ use crate::present::{Block, Cell, Grid, Tone};
 use crate::units::{Day, Lang};
 
 type Pick = fn(&GuaranteeDay) -> &Measure;
+
+/// The largest show what kind they are. The JSON has them all.
+const MOST_DIFFERENCES: usize = 20;
 
 impl Lang {
     fn day_or_not_given(self, day: Option<Day>) -> String {
@@ -174,7 +176,11 @@ impl Lang {
                 self.ours(),
                 self.difference(),
             ];
-            let grid = Grid::new(title, &headers, listed().take(MOST_ROWS).map(row).collect());
+            let grid = Grid::new(
+                title,
+                &headers,
+                listed().take(MOST_DIFFERENCES).map(row).collect(),
+            );
             blocks.push(Block::Table(
                 self.shortened(grid, listed().count() + part.omitted as usize)
                     .with_note(self.bills_rule()),

@@ -191,6 +191,7 @@ impl Lang {
             Mark::Unpriced => self.note_unpriced(),
             Mark::InputUnclear => self.note_input_unclear(),
             Mark::SumRepeated => self.note_sum_repeated(),
+            Mark::SpansMidnight => self.note_spans_midnight(),
             Mark::Undated => self.note_undated(),
             Mark::ZoneAssumed => self.note_zone_assumed(),
             Mark::Aggregate => self.note_aggregate(),

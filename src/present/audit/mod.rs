@@ -58,7 +58,8 @@ impl Lang {
     fn shortened(self, mut grid: Grid, total: usize) -> Grid {
         grid.rows.truncate(MOST_ROWS);
         if total > grid.rows.len() {
-            grid.with_note(self.first_rows(&MOST_ROWS.to_string(), &whole(total as u64)))
+            let note = self.first_rows(&grid.rows.len().to_string(), &whole(total as u64));
+            grid.with_note(note)
         } else {
             grid
         }

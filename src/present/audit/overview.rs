@@ -150,7 +150,14 @@ impl Lang {
             names[0] = &others;
             rows.push(row(names, totals));
         }
-        Grid::new(self.group_by(), &headers, rows)
+        let only_dearest = rest
+            .is_some()
+            .then(|| self.only_dearest(&crate::present::figures::whole(groups.len() as u64)));
+        Grid {
+            ends_in_rest: rest.is_some(),
+            notes: only_dearest.into_iter().collect(),
+            ..Grid::new(self.group_by(), &headers, rows)
+        }
     }
 }
 

@@ -21,6 +21,7 @@ sentences! {
     name_the_column(role): "Name the column for: {role}." / "请填写此项的列名：{role}。",
     sql_unassigned(role): "The query needs --column {role}=NAME. It needs time, model, read, and either input or uncached." / "缺少 --column {role}=列名。必须指定 time、model、read，以及 input 或 uncached。",
     sql_bad_name(name): "\"{name}\" cannot be used as a name: it has an empty part, a backslash, a line break or a variable. Put a name that has dots in double quotes, and write paths with /." / "“{name}”不能用作名称：其中有空的部分、反斜杠、换行或变量。含点号的名称请加双引号，路径请用 /。",
+    only_dearest(count): "Only the {count} dearest are listed. The CSV export has every row." / "只列出成本最高的 {count} 项，导出的 CSV 包含全部行。",
     other_rows(count): "{count} others" / "其余 {count} 项",
     requests_shown(first, last, total): "Requests {first} to {last} of {total}. --page shows others." / "第 {first}–{last} 条，共 {total} 条。用 --page 查看其他请求。",
 }

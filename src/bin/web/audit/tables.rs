@@ -41,9 +41,9 @@ struct Sorting {
     rises: bool,
 }
 
-/// The positions of the rows, in the order in which they are shown.
-fn ordered(grid: &Grid, sorting: Option<Sorting>) -> Vec<usize> {
-    let mut rows: Vec<usize> = (0..grid.rows.len()).collect();
+/// The positions of the first so many rows, in the order in which they are shown.
+fn ordered(grid: &Grid, count: usize, sorting: Option<Sorting>) -> Vec<usize> {
+    let mut rows: Vec<usize> = (0..count).collect();
     if let Some(Sorting { column, rises }) = sorting {
         rows.order_by(|&a, &b| {
             let [a, b] = if rises { [a, b] } else { [b, a] }.map(|row| &grid.rows[row][column]);
@@ -62,7 +62,7 @@ pub fn sortable_table(
     grid: Grid,
     name: Box<dyn Fn(usize, String) -> AnyView + Send>,
 ) -> AnyView {
-    let total = grid.rows.len();
+    let total = grid.rows.len() - usize::from(grid.ends_in_rest);
     if total <= 2 {
         return table_with("sortable", &grid, &name);
     }
@@ -88,10 +88,11 @@ pub fn sortable_table(
         view! { <th scope="col" class=class aria-sort=direction>{sort}</th> }.into_any()
     };
     let page = live(move || {
-        let rows = ordered(&grid, sorting.get())
+        let rows = ordered(&grid, total, sorting.get())
             .into_iter()
             .skip(skipped.get())
-            .take(ROWS_A_PAGE);
+            .take(ROWS_A_PAGE)
+            .chain(total..grid.rows.len());
         table_under(&header, "sortable", &grid, &rows.collect::<Vec<_>>(), &name)
     });
     group(
