@@ -87,7 +87,15 @@ impl<R: Read> Frames<R> {
         (self.start, self.end) = (0, self.end - self.start);
         let wanted = (2 * self.end).clamp(CHUNK, LONGEST_VALUE + CHUNK);
         if self.buffer.len() < wanted {
-            self.buffer.reserve_exact(wanted - self.buffer.len());
+            if self
+                .buffer
+                .try_reserve_exact(wanted - self.buffer.len())
+                .is_err()
+            {
+                self.error = Some(io::ErrorKind::OutOfMemory.into());
+                self.is_exhausted = true;
+                return;
+            }
             self.buffer.resize(wanted, 0);
         }
         while self.end < wanted && !self.is_exhausted {
