@@ -105,20 +105,27 @@ pub fn select_with_id(
 ) -> AnyView {
     // A choice may be refused, or lead to another. The list must then show what is in force.
     let asked = Trigger::new();
-    let chosen = Memo::new(move |_| chosen());
-    let option = |(value, label): (String, String)| {
-        let own = value.clone();
-        let is_chosen = move || {
-            asked.track();
-            *chosen.read() == own
-        };
-        view! { <option value=value prop:selected=is_chosen>{label}</option> }
-    };
+    let list = NodeRef::<leptos::html::Select>::new();
+    let values: Vec<String> = options.iter().map(|(value, _)| value.clone()).collect();
+    // One effect serves the whole list, which can have hundreds of options.
+    Effect::new(move || {
+        asked.track();
+        let chosen = chosen();
+        if let Some(list) = list.get() {
+            list.set_selected_index(
+                values
+                    .iter()
+                    .position(|value| *value == chosen)
+                    .unwrap_or(0) as i32,
+            );
+        }
+    });
+    let option = |(value, label): (String, String)| view! { <option value=value>{label}</option> };
     let on_change = move |event| {
         choose(event_target_value(&event));
         asked.notify();
     };
-    view! { <select id=id on:change=on_change>{options.into_iter().map(option).collect_view()}</select> }.into_any()
+    view! { <select id=id node_ref=list on:change=on_change>{options.into_iter().map(option).collect_view()}</select> }.into_any()
 }
 
 /// A list of an enum's values, in which `None` may be one more.
