@@ -126,12 +126,20 @@ impl Search<'_> {
             && suspect.symptom == Symptom::Reads
             && suspect.so_far > 0.0
             && reads_stop_at.is_none();
+        // Each project is taken to have its own cache. Where projects are users, that makes any miss look like a lapse.
+        let is_lapse_in_doubt = dimension == Dimension::Model
+            && matches!(
+                suspect.factor,
+                Factor::Miss(Cause::Expired | Cause::ColdStart)
+            );
         Incident {
             dimension,
             name: self.audit.log.name(series.name).into(),
             symptom: suspect.symptom,
             factor: if is_of_routes {
                 Factor::Miss(Cause::RouteChanged)
+            } else if is_lapse_in_doubt {
+                Factor::CachedShare
             } else {
                 suspect.factor
             },

@@ -332,11 +332,9 @@ impl Audit<'_> {
             {
                 requests[value_of[cell.key.labels as usize] as usize] += cell.sums.requests;
             }
-            2 * requests
-                .iter()
-                .filter(|&&own| own < FEW_REQUESTS)
-                .sum::<u64>()
-                > requests.iter().sum()
+            let all: u64 = requests.iter().sum();
+            let of_small_values: u64 = requests.iter().filter(|&&own| own < FEW_REQUESTS).sum();
+            2 * of_small_values > all
         };
         APPLICATIONS.into_iter().filter(is_scattered).collect()
     }

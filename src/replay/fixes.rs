@@ -178,7 +178,10 @@ fn gains_of(
             over_days: days,
         }));
     }
-    gains.extend(switch(audit, own, totals, report.window, days));
+    // A model stands for the application only where projects are users, and a replay would give each its own cache.
+    if dimension != Dimension::Model {
+        gains.extend(switch(audit, own, totals, report.window, days));
+    }
     gains
 }
 
