@@ -6,24 +6,16 @@ use std::borrow::Cow;
 
 #[cfg(test)]
 mod agreement;
+mod index;
+mod keys;
 mod row;
 mod strings;
 
+pub use index::{DEEPEST, MOST_NODES};
+pub(super) use index::{Index, Stop};
+use keys::Digest;
+pub(super) use keys::{Key, Names};
 pub(super) use row::Row;
-use strings::past_string;
-
-pub const DEEPEST: usize = 128;
-/// Bounds the index of a value that is nothing but tiny members. The longest OTLP document has about half as many.
-pub const MOST_NODES: usize = 32_000_000;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Stop {
-    /// The bytes ran out.
-    End,
-    Syntax(usize),
-    TooDeep,
-    TooLarge,
-}
 
 #[derive(Debug, Clone, Copy)]
 struct Node {
@@ -35,205 +27,6 @@ struct Node {
     next: u32,
     /// The bits of all its members' keys.
     keys: u64,
-}
-
-/// Where a member's name lies in the bytes.
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Key {
-    start: u32,
-    end: u32,
-    digest: Digest,
-}
-
-impl Key {
-    #[inline]
-    fn within(bytes: &[u8], start: usize, end: usize) -> Self {
-        Self {
-            start: start as u32,
-            end: end as u32,
-            digest: Digest::of(&bytes[start..end]),
-        }
-    }
-}
-
-/// A name's length and three of its letters, which tell it from nearly every other.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-struct Digest(u32);
-
-impl Digest {
-    #[inline]
-    const fn of(name: &[u8]) -> Self {
-        let [first, .., last] = *name else {
-            return Self(0);
-        };
-        Self(u32::from_le_bytes([
-            name.len() as u8,
-            first,
-            name[name.len() / 2],
-            last,
-        ]))
-    }
-
-    /// Two of 64. Formats ask for many keys that are absent, and these rule most of them out without a search.
-    #[inline]
-    const fn bits(self) -> u64 {
-        let mixed = self.0.wrapping_mul(0x9E37_79B1);
-        1 << (mixed >> 26) | 1 << (mixed >> 20 & 63)
-    }
-}
-
-/// Many names that every object is asked for, with their bits worked out when the program is built.
-pub(super) struct Names<const N: usize>([&'static str; N], [u64; N]);
-
-impl<const N: usize> Names<N> {
-    pub const fn new(names: [&'static str; N]) -> Self {
-        let mut bits = [0; N];
-        let mut position = 0;
-        while position < N {
-            bits[position] = Digest::of(names[position].as_bytes()).bits();
-            position += 1;
-        }
-        Self(names, bits)
-    }
-
-    #[inline]
-    pub fn any_in(&self, object: Json) -> bool {
-        let held = object.node().map_or(0, |node| node.keys);
-        self.1
-            .iter()
-            .zip(&self.0)
-            .any(|(bits, name)| bits & !held == 0 && object.has(name))
-    }
-}
-
-/// Reused from one value to the next.
-#[derive(Debug, Default)]
-pub(super) struct Index(Vec<Node>);
-
-#[inline]
-fn past_spaces(bytes: &[u8], mut at: usize) -> Result<(usize, u8), Stop> {
-    loop {
-        let byte = *bytes.get(at).ok_or(Stop::End)?;
-        if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
-            return Ok((at, byte));
-        }
-        at += 1;
-    }
-}
-
-#[inline]
-fn past_scalar(bytes: &[u8], at: usize) -> Result<usize, Stop> {
-    let length = bytes[at..].iter().position(
-        |byte| !matches!(byte, b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'.' | b'+' | b'-'),
-    );
-    let end = at + length.ok_or(Stop::End)?;
-    match &bytes[at..end] {
-        // Python writes the last two.
-        [b'0'..=b'9' | b'-', ..] | b"true" | b"false" | b"null" | b"NaN" | b"Infinity" => Ok(end),
-        _ => Err(Stop::Syntax(at)),
-    }
-}
-
-impl Index {
-    /// `bytes` starts with `{`. Gives the length of that object.
-    pub fn build(&mut self, bytes: &[u8]) -> Result<usize, Stop> {
-        self.0.clear();
-        self.container(bytes, 0, Key::default(), 0)
-    }
-
-    /// After an error, the members that were whole.
-    pub fn document<'a>(&'a self, bytes: &'a [u8]) -> Document<'a> {
-        Document {
-            bytes,
-            nodes: &self.0,
-        }
-    }
-
-    fn container(
-        &mut self,
-        bytes: &[u8],
-        start: usize,
-        key: Key,
-        depth: usize,
-    ) -> Result<usize, Stop> {
-        let position = self.0.len();
-        if depth >= DEEPEST {
-            return Err(Stop::TooDeep);
-        }
-        self.0.push(Node {
-            key,
-            start: start as u32,
-            end: 0,
-            next: 0,
-            keys: 0,
-        });
-        let mut keys = 0;
-        let end = self.members(bytes, start, depth, &mut keys);
-        self.0[position].keys = keys;
-        self.0[position].next = (self.0.len() - position) as u32;
-        self.0[position].end = end? as u32;
-        end
-    }
-
-    fn members(
-        &mut self,
-        bytes: &[u8],
-        start: usize,
-        depth: usize,
-        keys: &mut u64,
-    ) -> Result<usize, Stop> {
-        let (is_object, closer) = if bytes[start] == b'{' {
-            (true, b'}')
-        } else {
-            (false, b']')
-        };
-        let (mut at, mut byte) = past_spaces(bytes, start + 1)?;
-        while byte != closer {
-            let mut key = Key::default();
-            if self.0.len() >= MOST_NODES {
-                return Err(Stop::TooLarge);
-            }
-            if is_object {
-                let end = if byte == b'"' {
-                    past_string(bytes, at)?
-                } else {
-                    return Err(Stop::Syntax(at));
-                };
-                key = Key::within(bytes, at + 1, end - 1);
-                *keys |= key.digest.bits();
-                (at, byte) = match past_spaces(bytes, end)? {
-                    (colon, b':') => past_spaces(bytes, colon + 1)?,
-                    (other, _) => return Err(Stop::Syntax(other)),
-                };
-            }
-            let end = if matches!(byte, b'{' | b'[') {
-                self.container(bytes, at, key, depth + 1)?
-            } else {
-                let end = if byte == b'"' {
-                    past_string(bytes, at)?
-                } else {
-                    past_scalar(bytes, at)?
-                };
-                // A list of numbers can be very long, and is read from its text.
-                if is_object {
-                    self.0.push(Node {
-                        key,
-                        start: at as u32,
-                        end: end as u32,
-                        next: 1,
-                        keys: 0,
-                    });
-                }
-                end
-            };
-            (at, byte) = match past_spaces(bytes, end)? {
-                (comma, b',') => past_spaces(bytes, comma + 1)?,
-                (at, byte) if byte == closer => (at, byte),
-                (other, _) => return Err(Stop::Syntax(other)),
-            };
-        }
-        Ok(at + 1)
-    }
 }
 
 /// Some bytes with their index.
