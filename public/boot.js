@@ -97,7 +97,7 @@ const cachecurve = (() => {
       /** @param {Given[]} files @param {boolean} holdsBodies @param {(share: number) => void} onProgress */
       read(files, holdsBodies, onProgress) {
         let total = 0;
-        // Handing a file to a worker takes the page a tenth of a millisecond.
+        // Handing a worker thousands of files at once would hold up the page.
         for (let first = 0; first < files.length; first += 100) enqueue(() => exchange({ more: files.slice(first, first + 100) }));
         enqueue(() => exchange({ load: true, holdsBodies }, (bytes) => onProgress(bytes / (total ||= files.reduce((sum, { file }) => sum + (file?.size ?? 0), 0)))));
       },

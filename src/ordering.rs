@@ -32,6 +32,18 @@ pub fn first_in_order(
     first
 }
 
+/// The `most` items with the lowest keys, in that order. Items with equal keys keep theirs.
+pub fn first_by_key<'a, T, K: Ord>(
+    items: &'a [T],
+    most: usize,
+    key: impl Fn(&'a T) -> K,
+) -> impl Iterator<Item = &'a T> {
+    let first = first_in_order(items.len(), most, &mut |a, b| {
+        key(&items[a]).cmp(&key(&items[b]))
+    });
+    first.into_iter().map(|position| &items[position])
+}
+
 /// Brings each item from the position that `sources` names, one cycle of swaps at a time.
 fn rearrange<T>(items: &mut [T], mut sources: Vec<usize>) {
     for start in 0..items.len() {

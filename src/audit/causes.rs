@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::reach::{Reach, Tenants};
 use super::shares::Share;
-use super::strands::{self, WARM_UP, is_miss, left_cached};
+use super::strands::{self, WARM_UP, count, is_miss, left_cached};
 use super::{Audit, Cause, Evidence, Finding};
 use crate::logs::{Mark, Name, Record};
 
@@ -355,7 +355,7 @@ impl Audit<'_> {
         let threads = share.numbered(log, strands::thread);
         let strands = share.numbered(log, strands::strand);
         let pools = share.numbered(log, strands::pool);
-        let count = |numbers: &[u32]| numbers.iter().max().map_or(0, |&most| most as usize + 1);
+
         let mut latest = vec![None; count(&threads)];
         let mut strand_states = vec![Strand::default(); count(&strands)];
         let mut pool_states = vec![Pool::default(); count(&pools)];

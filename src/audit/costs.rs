@@ -23,7 +23,7 @@ pub(crate) struct Costs {
 }
 
 /// What one token of each kind costs, as the tariff bills it, in whole units of the last decimal place. Multiplying
-/// these gives the tariff's own bill ten times as fast, which counts where each request is priced by itself.
+/// these gives the tariff's own bill with less work, which counts where each request is priced by itself.
 #[derive(Clone, Copy)]
 struct TokenPrices {
     units: [u64; 5],

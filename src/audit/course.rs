@@ -7,7 +7,7 @@ use foldhash::HashMap;
 
 use super::{Audit, Dimension, Filter};
 use crate::logs::Name;
-use crate::ordering::first_in_order;
+use crate::ordering::first_by_key;
 use crate::units::{Currency, DAY, Day, HOUR, Money};
 
 /// Any more share the last layer.
@@ -73,17 +73,10 @@ impl Audit<'_> {
             *totals.entry(self.label(cell, by)).or_default() += cost;
         }
         let totals: Vec<(Name, Money)> = totals.into_iter().collect();
-        let rank = |position: usize| {
-            (
-                Reverse(totals[position].1),
-                self.log.name(totals[position].0),
-            )
-        };
-        let dearest = first_in_order(totals.len(), MOST_LAYERS, &mut |a, b| rank(a).cmp(&rank(b)));
-        let mut names: Vec<Name> = dearest
-            .into_iter()
-            .map(|position| totals[position].0)
-            .collect();
+        let dearest = first_by_key(&totals, MOST_LAYERS, |&(name, cost)| {
+            (Reverse(cost), self.log.name(name))
+        });
+        let mut names: Vec<Name> = dearest.map(|&(name, _)| name).collect();
         let has_others = totals.len() > MOST_LAYERS;
         names.truncate(MOST_LAYERS - usize::from(has_others));
 

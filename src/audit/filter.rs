@@ -6,7 +6,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use serde::Serialize;
 
 use super::cells::Cell;
-use super::strands::numbered;
+use super::strands::{count, numbered};
 use super::{Audit, Cause};
 use crate::logs::{Labels, Mark, Name};
 use crate::units::Day;
@@ -166,7 +166,7 @@ impl Audit<'_> {
         const FEW_REQUESTS: u64 = 50;
         let is_scattered = |&dimension: &Dimension| {
             let value_of = numbered(&self.log, |labels| dimension.of(labels));
-            let values = value_of.iter().max().map_or(0, |&last| last as usize + 1);
+            let values = count(&value_of);
             let mut requests = vec![0; values];
             // A sum need not say how many requests it holds.
             let is_counted =

@@ -14,7 +14,7 @@ use super::totals::Purse;
 use super::{Audit, Cause, Dimension, Factor, Filter, Separator};
 use crate::cores;
 use crate::logs::{Name, Record};
-use crate::ordering::{Order, first_in_order};
+use crate::ordering::{Order, first_by_key};
 use crate::units::{Currency, DAY, Day, HOUR, Instant, Money};
 
 /// The search covers the dearest applications, over the end of a longer log.
@@ -232,21 +232,14 @@ impl Audit<'_> {
             }
         }
         let costs: Vec<_> = costs.into_iter().collect();
-        let rank = |position: usize| {
-            let ((name, currency), cost) = costs[position];
+        let dearest = first_by_key(&costs, MOST_APPLICATIONS, |&((name, currency), cost)| {
             (
                 Reverse(self.dollars(cost, currency)),
                 self.log.name(name),
                 currency,
             )
-        };
-        let dearest = first_in_order(costs.len(), MOST_APPLICATIONS, &mut |a, b| {
-            rank(a).cmp(&rank(b))
         });
-        dearest
-            .into_iter()
-            .map(|position| costs[position].0)
-            .collect()
+        dearest.map(|&(application, _)| application).collect()
     }
 
     /// The largest first.

@@ -52,7 +52,7 @@ use crate::cores;
 use crate::logs::{Log, Marks, Name, Record};
 use crate::pricing::{Api, Table};
 use crate::units::Day;
-use cells::Cells;
+use cells::{Cell, Cells};
 use shares::{Offsets, Share};
 use tariffs::Tariffs;
 
@@ -79,6 +79,13 @@ pub struct Audit<'a> {
     pub(crate) cells: Cells,
     /// For each record.
     pub(crate) cell_of: Vec<u32>,
+}
+
+/// What became of one share. `findings` and `cell_of` follow the order of its records.
+struct Judged {
+    findings: Vec<Finding>,
+    cells: Vec<Cell>,
+    cell_of: Vec<u32>,
 }
 
 impl<'a> Audit<'a> {
@@ -122,8 +129,12 @@ impl<'a> Audit<'a> {
     fn judge(&mut self, shares: &[Share], offsets: &Offsets) {
         let judged = cores::each(shares.iter().collect(), |share| {
             let findings = self.find_causes(share);
-            let cells = self.sum_cells(share, &findings, offsets);
-            (findings, cells)
+            let (cells, cell_of) = self.sum_cells(share, &findings, offsets);
+            Judged {
+                findings,
+                cells,
+                cell_of,
+            }
         });
         // For each record: its share, and its place there.
         let mut places = vec![(0_u32, 0_u32); self.order.len()];
@@ -136,21 +147,20 @@ impl<'a> Audit<'a> {
             .map(|share| {
                 judged[..share]
                     .iter()
-                    .map(|(_, (cells, _))| cells.len())
+                    .map(|earlier| earlier.cells.len())
                     .sum()
             })
             .collect();
         let place_of = |position: usize| (places[position].0 as usize, places[position].1 as usize);
         self.findings = cores::list(places.len(), |position| {
             let (share, place) = place_of(position);
-            judged[share].0[place]
+            judged[share].findings[place]
         });
         self.cell_of = cores::list(places.len(), |position| {
             let (share, place) = place_of(position);
-            let (_, (_, cell_of)) = &judged[share];
-            first_cells[share] as u32 + cell_of[place]
+            first_cells[share] as u32 + judged[share].cell_of[place]
         });
-        self.cells = Cells(judged.into_iter().map(|(_, (cells, _))| cells).collect());
+        self.cells = Cells(judged.into_iter().map(|share| share.cells).collect());
         self.marks = self.cells.iter().map(|cell| cell.key.marks).collect();
     }
 

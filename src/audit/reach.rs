@@ -259,7 +259,7 @@ impl Audit<'_> {
         };
         // A rollup's row counts as a run of its mean request.
         let times = |record: &Record| RUN.min(record.requests.max(1) as usize);
-        let mut sizes = vec![0; pools.iter().max().map_or(0, |&last| last as usize + 1)];
+        let mut sizes = vec![0; super::strands::count(pools)];
         readers().for_each(|(_, record, pool)| sizes[pool] += times(record));
         let mut by_pool = HashMap::<usize, (Vec<u32>, Vec<_>)>::default();
         for (position, record, pool) in readers().filter(|&(.., pool)| sizes[pool] > LESSON) {

@@ -162,7 +162,8 @@ impl Reconciler {
             .ours
             .held()
             .for_each(|(currency, amount)| self.ours.add(currency, amount));
-        let (counted, more) = (&mut self.counted, &mut later.counted);
+        let counted = &mut self.counted;
+        let more = &mut later.counted;
         for (&currency, &amount) in &more.billed_not_compared.0 {
             counted.billed_not_compared.add(currency, amount);
         }

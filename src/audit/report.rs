@@ -13,7 +13,7 @@ use super::{
 };
 use crate::cores;
 use crate::logs::{Mark, Source};
-use crate::ordering::{Order, first_in_order};
+use crate::ordering::{Order, first_by_key};
 use crate::pricing::TableId;
 use crate::units::{Day, Money};
 
@@ -212,23 +212,20 @@ impl Audit<'_> {
                 }
             }
         }
-        let models: Vec<_> = models
-            .into_iter()
-            .map(|(model, requests)| (Reverse(requests), model))
-            .collect();
-        let busiest = first_in_order(models.len(), most, &mut |a, b| models[a].cmp(&models[b]));
-        let priced_as = |position: usize| {
-            let (Reverse(requests), (logged, listed, is_own_charge)) = models[position];
-            PricedAs {
+        let models: Vec<_> = models.into_iter().collect();
+        let busiest = first_by_key(&models, most, |(model, requests)| {
+            (Reverse(requests), model)
+        });
+        let mut listed: Vec<PricedAs> = busiest
+            .map(|&((logged, listed, is_own_charge), requests)| PricedAs {
                 logged: logged.into(),
                 listed: listed.map(|listed| listed.map(String::clone)),
                 is_own_charge,
                 requests,
-            }
-        };
-        let mut listed: Vec<PricedAs> = busiest.into_iter().map(priced_as).collect();
+            })
+            .collect();
         listed.order_by(Ord::cmp);
-        let all_requests: u64 = models.iter().map(|(requests, _)| requests.0).sum();
+        let all_requests: u64 = models.iter().map(|(_, requests)| requests).sum();
         let others = (
             models.len() - listed.len(),
             all_requests - listed.iter().map(|model| model.requests).sum::<u64>(),

@@ -7,7 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use super::costs::{Costs, Pricer};
 use super::{Amounts, Audit, Filter, Finding};
 use crate::logs::{Counts, Record};
-use crate::ordering::first_in_order;
+use crate::ordering::first_by_key;
 use crate::units::Money;
 
 #[derive(Debug, Clone, PartialEq, BorshSerialize, BorshDeserialize)]
@@ -104,12 +104,8 @@ impl Audit<'_> {
             Some((Reverse((dollars, lost)), position))
         };
         let misses: Vec<_> = self.records(filter).filter_map(weighed).collect();
-        let worst = first_in_order(misses.len(), most, &mut |a, b| {
-            misses[a].0.cmp(&misses[b].0)
-        });
-        worst
-            .into_iter()
-            .map(|miss| self.request(misses[miss].1))
+        first_by_key(&misses, most, |&(rank, _)| rank)
+            .map(|&(_, position)| self.request(position))
             .collect()
     }
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::hash::Hash;
 
 use super::Zone;
-use super::strands::{number_sets, numbered};
+use super::strands::{count, number_sets, numbered};
 use crate::cores;
 use crate::logs::{Labels, Log};
 use crate::ordering::Order;
@@ -69,7 +69,6 @@ impl Offsets {
 }
 
 /// Some whole projects. No request is judged against another project's, so each share is audited by itself.
-#[derive(Default)]
 pub(super) struct Share {
     /// Of its records, by time.
     pub positions: Vec<u32>,
@@ -81,7 +80,7 @@ impl Share {
     /// About as many records in each.
     pub fn split(log: &Log, order: &[Dated]) -> Vec<Self> {
         let project_of = numbered(log, |labels| labels.project);
-        let mut sizes = vec![0; project_of.iter().max().map_or(0, |&last| last as usize + 1)];
+        let mut sizes = vec![0; count(&project_of)];
         for dated in order {
             sizes[project_of[dated.labels as usize] as usize] += 1;
         }

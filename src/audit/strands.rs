@@ -9,6 +9,11 @@ pub(crate) fn numbered<K: Hash + Eq>(log: &Log, key: impl Fn(&Labels) -> K) -> V
     number_sets(log, &mut (0..log.labels.len()), key)
 }
 
+/// How many distinct keys those numbers stand for.
+pub(super) fn count(numbers: &[u32]) -> usize {
+    numbers.iter().max().map_or(0, |&last| last as usize + 1)
+}
+
 /// Any set that is not among `sets` gets 0.
 pub(super) fn number_sets<K: Hash + Eq>(
     log: &Log,

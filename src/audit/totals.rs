@@ -25,14 +25,6 @@ impl Amounts {
     pub fn of(&self, currency: Currency) -> Money {
         self.0.get(&currency).copied().unwrap_or_default()
     }
-
-    /// Everything in dollars at this rate. It is only for putting rows in order.
-    pub fn weight(&self, cny_per_usd: rust_decimal::Decimal) -> Money {
-        self.0
-            .iter()
-            .map(|(currency, amount)| Money(currency.convert(amount.0, Currency::Usd, cny_per_usd)))
-            .sum()
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Default, Serialize, BorshSerialize, BorshDeserialize)]
@@ -153,7 +145,11 @@ impl Tally {
 impl Audit<'_> {
     /// Ranks amounts of any currencies, at the table's exchange rate.
     pub fn weight(&self, amounts: &Amounts) -> Money {
-        amounts.weight(self.table.exchange_rate.cny_per_usd)
+        amounts
+            .0
+            .iter()
+            .map(|(&currency, &amount)| self.dollars(amount, currency))
+            .sum()
     }
     /// The same for one amount.
     pub(crate) fn dollars(&self, amount: Money, currency: Currency) -> Money {

@@ -294,7 +294,8 @@ impl<'a> Script<'a> {
                     });
                 (stage as u32, project as u32)
             });
-            let (stage, project) = (stage as usize, project as usize);
+            let stage = stage as usize;
+            let project = project as usize;
             let price = self.stages[stage].tariff.price_key(
                 record.at().unwrap_or(self.table_time),
                 record
